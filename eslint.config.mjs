@@ -1,0 +1,58 @@
+import js from '@eslint/js';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** From the top down. A folder may import only from the rows below its own. */
+const LAYERS = [
+  ['vscode', 'cli', 'mcp', 'hooks', 'web'],
+  ['operations'],
+  ['continuity'],
+  ['agents', 'library', 'team'],
+  ['evidence', 'map'],
+  ['store'],
+  ['repo'],
+  ['model'],
+];
+const PURE = ['model', 'continuity', 'evidence'];
+const OWNERS = { vscode: 'vscode', 'simple-git': 'repo', 'sql.js': 'store', 'web-tree-sitter': 'map' };
+
+function importRules(folder, row) {
+  const notBelow = LAYERS.slice(0, row + 1).flat();
+  const forbidden = [...notBelow, ...(PURE.includes(folder) ? ['store', 'repo', 'map', 'agents'] : [])];
+  const others = forbidden.filter((name) => name !== folder);
+  const patterns = [{ regex: `^(\\.\\./)+(${others.join('|')})(/|$)`, message: 'Imports point down the layers.' }];
+  if (PURE.includes(folder)) {
+    patterns.push({ regex: '^node:(fs|child_process|net|http|os)', message: `${folder}/ does no I/O.` });
+  }
+  const paths = Object.entries(OWNERS)
+    .filter(([, owner]) => owner !== folder)
+    .map(([name, owner]) => ({ name, message: `Only src/${owner} imports ${name}.` }));
+  return { files: [`src/${folder}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { paths, patterns }] } };
+}
+
+export default tseslint.config(
+  { ignores: ['dist/', '.cache/', 'test/fixtures/'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { 'no-control-regex': 'off' } },
+  { files: ['test/**'], languageOptions: { globals: { ...globals.mocha, ...globals.browser } } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  {
+    files: ['src/**/*.ts'],
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts'] },
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts', '.js'] })],
+    },
+    rules: {
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  LAYERS.flatMap((folders, row) => folders.map((folder) => importRules(folder, row))),
+);

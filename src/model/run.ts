@@ -1,0 +1,43 @@
+/** What ctx understands of one command and its result. */
+
+export type Outcome = 'pass' | 'fail' | 'unknown';
+export type CheckKind = 'test' | 'build' | 'type' | 'lint';
+export type FailureKind = CheckKind | 'runtime' | 'environment';
+
+export interface FailureReading {
+  /** The same for one fault across checkouts, line shifts, timings and equivalent commands. */
+  fingerprint: string;
+  /** The tool that reported the fault, not its wrapper. */
+  tool: string;
+  kind: FailureKind;
+  /** The headline: one line. */
+  message: string;
+  /** Relative to the project's root, with forward slashes. */
+  file: string | null;
+  line: number | null;
+  tests: string[];
+}
+
+/** One program that a command line runs, with the wrappers (`npx`, `uv run`, `python -m`, `env`) taken off. */
+export interface Step {
+  /** `pytest`, `cargo`, `tsc`; for a package script that hides its tool, the runner (`npm`). */
+  tool: string;
+  /** Equal for equivalent invocations: the tool, its subcommand or script, and the arguments that matter. */
+  key: string;
+  /** Where it ran, after any `cd`: relative to the root, `.` for the root itself. */
+  folder: string;
+  /** Set when it is a recognised test, build, type or lint command. */
+  check?: CheckKind;
+  /** The files, folders or packages it was limited to, relative to the root. Empty: everything under `folder`. */
+  targets: string[];
+  /** The name filters it was limited to (`-k`, `-t`, `-run`, `::name`). */
+  filters: string[];
+  /** `look`: only reads or moves about (`ls`, `cat`, `git status`, `cd`). `setup`: installs, `chmod`, migrations. */
+  role: 'look' | 'setup' | 'work';
+}
+
+export interface RunReading {
+  outcome: Outcome;
+  failure: FailureReading | null;
+  steps: Step[];
+}
