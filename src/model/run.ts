@@ -16,6 +16,8 @@ export interface FailureReading {
   file: string | null;
   line: number | null;
   tests: string[];
+  /** The files that hold the failing tests, where the output names them. `file` may be the code under test. */
+  testFiles?: string[];
 }
 
 /** One program that a command line runs, with the wrappers (`npx`, `uv run`, `python -m`, `env`) taken off. */
@@ -34,6 +36,16 @@ export interface Step {
   filters: string[];
   /** `look`: only reads or moves about (`ls`, `cat`, `git status`, `cd`). `setup`: installs, `chmod`, migrations. */
   role: 'look' | 'setup' | 'work';
+  /** The key of the package script or make target that the output showed to have run it. */
+  via?: string;
+  /** Flags and variables that may change a check's result (`-race`, `--features=x`). */
+  options?: string[];
+  /** Flags that leave out part of a check in a way that names do not tell (`--lf`, `--ignore=x`). */
+  limits?: string[];
+  /** Its targets do not include their subfolders, as with Go packages. */
+  shallow?: boolean;
+  /** Its exit code is not the command line's: a pipe, `||`, `;` or `&` follows. */
+  masked?: boolean;
 }
 
 export interface RunReading {

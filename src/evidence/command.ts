@@ -1,0 +1,105 @@
+import { redact } from '../model/redact';
+import type { Step } from '../model/run';
+import { resolvePath } from './paths';
+import { parseShell, type ShellCommand } from './shell';
+import { readStep } from './step';
+import { toolOf } from './tools';
+import { inlineScript, unwrap } from './wrappers';
+
+/** Beyond these, a command line carries data or a whole script rather than more programs worth knowing. */
+const LONGEST_COMMAND = 20_000;
+const MOST_STEPS = 50;
+const DEEPEST_SHELL = 3;
+
+/** The programs that a command line runs, in order. Secrets in it are redacted. */
+export function readCommand(command: string, cwd: string, root: string): Step[] {
+  return readScript(redact(command).slice(0, LONGEST_COMMAND), resolvePath(cwd, '.', root), root, 0);
+}
+
+function readScript(script: string, start: string, root: string, nesting: number): Step[] {
+  const commands = parseShell(script).slice(0, MOST_STEPS);
+  const folders = [start];
+  const strict = {
+    pipes: /\bset -[a-z]{0,5}(?: -)?o pipefail/.test(script),
+    lists: /\bset -[a-z]{0,5}e/.test(script),
+  };
+  return commands.flatMap(({ words, depth }, index) => {
+    folders.length = Math.min(folders.length, depth + 1);
+    const folder = folders.findLast(Boolean) ?? start;
+    const invocation = unwrap(words);
+    const inner = nesting < DEEPEST_SHELL ? inlineScript(invocation) : undefined;
+    const steps = inner ? readScript(inner, folder, root, nesting + 1) : [readStep(invocation, folder, root)];
+    if (invocation.tool === 'cd') {
+      const path = invocation.args.findLast((word) => !/^(?:-\w+|--|\/d)$/i.test(word)) ?? '~';
+      folders[depth] = path === '-' ? start : resolvePath(path, folder, root);
+    }
+    const masked = /^(?:if|elif|while|until|!)$/.test(words[0] ?? '') || isMasked(commands.slice(index), strict);
+    return masked ? steps.map((step) => ({ ...step, masked })) : steps;
+  });
+}
+
+/** Whether the line can exit 0 although the first of these commands failed. */
+function isMasked(commands: ShellCommand[], strict: { pipes: boolean; lists: boolean }): boolean {
+  if (commands[0]?.next === '|' && !strict.pipes) return true;
+  return commands.some(({ next }, index) => {
+    const exitsWithError = /^exit (?:[1-9]|\$\?)/.test(commands[index + 1]?.words.join(' ') ?? '');
+    return !exitsWithError && (next === '||' || next === '&' || (next === ';' && !strict.lists));
+  });
+}
+
+/**
+ * Replaces a package script or a make target with the programs that the output shows it to have run. With several
+ * such steps on one line, each takes the banner that names its script.
+ */
+export function revealScripts(steps: Step[], lines: string[], root: string): Step[] {
+  return steps.flatMap((step) => {
+    if (!toolOf(step.tool).runner || step.role !== 'work' || step.options?.some(selectsPackages)) return [step];
+    const inner =
+      toolOf(step.tool).language === 'js' ? scriptSteps(step, lines, root, 0) : recipeSteps(step, lines, root);
+    if (!inner.some(({ role }) => role === 'work')) return inner.length > 0 ? [withoutCheck(step)] : [step];
+    const namesCheck = inner.some(({ check }) => check);
+    return inner.map((part) => ({
+      ...part,
+      ...(!namesCheck && part.role === 'work' && step.check && { check: step.check }),
+      ...(step.masked && { masked: true }),
+      via: step.key,
+    }));
+  });
+}
+
+function selectsPackages(option: string): boolean {
+  return /^(?:-w|-ws|-r|-F|--workspaces?|--filter|--recursive)(?:=|$)/.test(option);
+}
+
+/** A script that only echoes checks nothing, whatever its name. */
+function withoutCheck({ check, ...step }: Step): Step {
+  return step;
+}
+
+function scriptSteps(step: Step, lines: string[], root: string, nesting: number): Step[] {
+  const script = step.key.split(' ')[1];
+  const banner = lines.findIndex((line, at) => {
+    const [mark, ...words] = line.split(' ', 3);
+    return mark === '>' && (words[0] === script || words[1] === script) && lines[at + 1]?.startsWith('> ');
+  });
+  const shown =
+    banner >= 0
+      ? lines[banner + 1]
+      : step.tool === 'npm'
+        ? undefined
+        : lines.slice(0, 3).find((line) => line.startsWith('$ '));
+  if (shown === undefined) return [];
+  return readScript(shown.slice(2), step.folder, root, 1).flatMap((inner) => {
+    const canNest = banner >= 0 && nesting < DEEPEST_SHELL && toolOf(inner.tool).runner;
+    const deeper = canNest ? scriptSteps(inner, lines.slice(banner + 2), root, nesting + 1) : [];
+    return deeper.length > 0 ? deeper.map((part) => ({ ...part, ...(inner.masked && { masked: true }) })) : [inner];
+  });
+}
+
+/** make and just echo a recipe before they run it. Only a first line that is the expected check is believed. */
+function recipeSteps(step: Step, lines: string[], root: string): Step[] {
+  if (!/^(?:make|just)$/.test(step.tool) || !step.check || step.check === 'build') return [];
+  const recipe = lines.find((line) => line !== '' && !line.startsWith('make')) ?? '';
+  const steps = readScript(recipe, step.folder, root, 1);
+  return steps.some(({ check }) => check === step.check) ? steps : [];
+}

@@ -1,0 +1,152 @@
+import type { CheckKind, Step } from '../model/run';
+import { baseName, resolvePath } from './paths';
+import { checkNamed, COMMON, hasWord, roleOf, type Tool, toolOf } from './tools';
+import { type Invocation, toolName } from './wrappers';
+
+const FLAG_USES = ['filter', 'target', 'folder', 'limit', 'dry', 'quiet', 'option'] as const;
+type FlagUse = (typeof FLAG_USES)[number];
+type Arguments = Record<FlagUse | 'word', string[]>;
+
+/** What a step does, and the words left over as its targets. */
+interface Purpose {
+  verb: string[];
+  check?: CheckKind;
+  rest: string[];
+}
+
+const INTERPRETERS = 'node tsx ts-node python ruby php bash sh zsh pwsh perl';
+const TEST_FILE = /^(?:(?:run[_-]?)?tests?(?:[_-][\w-]+)?|[\w.-]+[._-](?:tests?|spec)|\w+Tests?)(?:\.\w+)?$/;
+/** Variables that change only how a tool reports, or let it find the project's code. */
+const QUIET_VARIABLE =
+  /^(?:CI|TERM|NO_COLOR|FORCE_COLOR|DEBUG|RUST_BACKTRACE|RUST_LOG|PATH|PYTHON\w+|NODE_OPTIONS|CARGO_TERM_\w+)=/;
+
+/** Understands one program's arguments. */
+export function readStep(invocation: Invocation, startFolder: string, root: string): Step {
+  const { tool, program, args, variables } = invocation;
+  const known = toolOf(tool);
+  const sorted = sortArguments(args, known);
+  const folder = sorted.folder.reduce((from, path) => resolvePath(path, from, root), startFolder);
+  const { verb, check, rest } = purposeOf(invocation, known, sorted.word);
+  if (known.runner && known.language === 'js' && tool !== 'npm' && toolOf(verb[0] ?? '').check) {
+    const [inner = '', ...innerArgs] = args.slice(args.indexOf(verb[0] ?? ''));
+    return readStep({ tool: toolName(inner), program: inner, args: innerArgs, variables }, folder, root);
+  }
+  const role = roleOf(tool, [...verb, ...rest], args);
+  const isKnown = Object.keys(known).length > 0;
+  const name =
+    !isKnown && /[/\\]/.test(program) && !/bin[/\\]/.test(program) ? resolvePath(program, folder, root) : tool;
+  if (!check || sorted.dry.length > 0) {
+    const words = isKnown && known.runner && !check ? [...verb, ...rest, ...sorted.option] : args;
+    const plain = words
+      .filter((word) => !(isKnown && hasWord(known.quiet, word)))
+      .map((word) => word.replace(/^\.[/\\](?=.)/, ''));
+    const onlyAsks = sorted.dry.some((flag) => check !== undefined || /^--(?:help|version)$/.test(flag));
+    return { tool, key: [name, ...plain].join(' '), folder, targets: [], filters: [], role: onlyAsks ? 'look' : role };
+  }
+
+  const filters = [...sorted.filter];
+  const paths = [...sorted.target];
+  for (const word of rest) {
+    const [path = '', ...names] = word.split('::');
+    if (tool === 'cargo') filters.push(word);
+    else if (known.runner && /^\w+=/.test(word)) sorted.option.push(word);
+    else paths.push(path);
+    if (tool !== 'cargo' && names.length > 0) filters.push(names.join('::'));
+  }
+  const resolved = paths.map((path) =>
+    resolvePath(path.replace(/(?:^|\/)(?:\.\.\.|tsconfig\.json)$/, '') || '.', folder, root),
+  );
+  const targets = resolved.includes(folder) ? [] : [...new Set(resolved)].sort();
+  const options = [...sorted.option, ...variables.filter((variable) => !QUIET_VARIABLE.test(variable))].sort();
+  const limits = sorted.limit.sort();
+  const shallow = tool === 'go' && !paths.some((path) => path.endsWith('...'));
+  const scope = [...targets, ...(tool === 'go' && !shallow ? ['...'] : []), ...filters.map((filter) => `::${filter}`)];
+  return {
+    tool,
+    key: [name, ...verb, ...scope, ...limits, ...options].join(' '),
+    folder,
+    check,
+    targets,
+    filters,
+    role: 'work',
+    ...(options.length > 0 && { options }),
+    ...(limits.length > 0 && { limits }),
+    ...(shallow && { shallow }),
+  };
+}
+
+function sortArguments(args: string[], tool: Tool): Arguments {
+  const sorted: Arguments = { word: [], filter: [], target: [], folder: [], limit: [], dry: [], quiet: [], option: [] };
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at] ?? '';
+    if (word === '--' || /^-j\d+$/.test(word)) continue;
+    if (!word.startsWith('-')) {
+      const belongsToFlag =
+        /^(?:\d+|true|false)$/.test(word) && /^(?:-j|--parallel|--pretty)$/.test(args[at - 1] ?? '');
+      if (!belongsToFlag) sorted.word.push(word);
+      continue;
+    }
+    const flag = word.split('=', 1)[0] ?? word;
+    const { use, takesValue } = describeFlag(flag, tool) ?? describeFlag(flag, COMMON) ?? { use: 'option' };
+    const value = flag !== word ? word.slice(flag.length + 1) : takesValue ? args[++at] : undefined;
+    if (use === 'filter' || use === 'target' || use === 'folder') sorted[use].push(value ?? '');
+    else sorted[use].push(value === undefined ? flag : `${flag}=${value}`);
+  }
+  return sorted;
+}
+
+function describeFlag(flag: string, tool: Tool): { use: FlagUse; takesValue?: boolean } | undefined {
+  const use = FLAG_USES.find((name) => hasWord(tool[name], flag) || hasWord(tool[name], `${flag}=`));
+  return use && { use, takesValue: hasWord(tool[use], `${flag}=`) };
+}
+
+function purposeOf({ tool, program, args }: Invocation, known: Tool, words: string[]): Purpose {
+  const [first = '', ...others] = words;
+  if (known.runner) return scriptPurpose(tool, known, words, args);
+  const verb = tool === 'cargo' ? ({ t: 'test', b: 'build', c: 'check' }[first] ?? first) : first;
+  const rewrites = /^(?:prettier|black|isort|shfmt|clang-format)$/.test(tool) || /^(?:fmt|format)$/.test(first);
+  if (rewrites && !args.some((word) => /^(?:--check|-c$|-l$|-d$|--verify|--Werror)/.test(word)))
+    return { verb: [], rest: words };
+  if (known.verbs && Object.hasOwn(known.verbs, verb)) {
+    return { verb: [verb], check: known.verbs[verb], rest: others.filter((word) => !hasWord(known.idle, word)) };
+  }
+  if (known.check) return { verb: [], check: known.check, rest: hasWord(known.idle, first) ? others : words };
+  if (hasWord(INTERPRETERS, tool)) {
+    if (args.includes('--test')) return { verb: [], check: 'test', rest: words };
+    if (/^(?:manage\.py|artisan)$/.test(baseName(first)) && others[0] === 'test') {
+      return { verb: [baseName(first), 'test'], check: 'test', rest: others.slice(1) };
+    }
+    const checksSyntax = /^(?:node --check|ruby -c|php -l|(?:ba)?sh -n)$/.test(`${tool} ${args[0]}`);
+    return { verb: [], check: checksSyntax ? 'build' : scriptFileCheck(first), rest: words };
+  }
+  return {
+    verb: [],
+    check: /[/\\]/.test(program) && !/^\/(?:usr\/)?bin\//.test(program) ? scriptFileCheck(program) : undefined,
+    rest: words,
+  };
+}
+
+function scriptFileCheck(path: string): CheckKind | undefined {
+  if (/\s/.test(baseName(path))) return undefined;
+  if (TEST_FILE.test(baseName(path))) return 'test';
+  const name = /^(?:run[_-])?(build|lint|typecheck)(?:\.\w+)?$/.exec(baseName(path))?.[1];
+  return name === undefined ? undefined : checkNamed(name);
+}
+
+function scriptPurpose(tool: string, known: Tool, words: string[], args: string[]): Purpose {
+  if (known.language === 'js' || tool === 'composer') {
+    const [script = '', ...rest] = /^run(?:-script)?$/.test(words[0] ?? '') ? words.slice(1) : words;
+    const name = script === 't' ? 'test' : script;
+    return { verb: [name || 'install'], check: checkNamed(name), rest };
+  }
+  const goals = words.filter((word) => !/[=/]|\.\w+$/.test(word) && (word !== 'clean' || words.length === 1));
+  const kinds = goals.map((goal) => (tool === 'mvn' && /^(?:package|install)$/.test(goal) ? 'test' : checkNamed(goal)));
+  const buildsAll = /^(?:make|ninja)$/.test(tool) && goals.every((goal) => goal === 'all');
+  const check = buildsAll ? 'build' : (kinds.find((kind) => kind === 'test') ?? kinds.find(Boolean));
+  const skipsTests = check === 'test' && args.some((word) => /^-D(?:skipTests|maven\.test\.skip)/.test(word));
+  return {
+    verb: buildsAll ? [] : goals,
+    check: skipsTests ? 'build' : check,
+    rest: words.filter((word) => /[=/]|\.\w+$/.test(word)),
+  };
+}

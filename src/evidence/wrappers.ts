@@ -1,0 +1,103 @@
+import { baseName } from './paths';
+
+/** A program and its arguments, once the programs that only start it are taken off. */
+export interface Invocation {
+  tool: string;
+  /** The program as it was written, with its folder. */
+  program: string;
+  args: string[];
+  /** The `NAME=value` words before it. */
+  variables: string[];
+}
+
+/** Each wrapper, with those of its flags that take a value. */
+const WRAPPERS = new Map<string, string>([
+  ['npx', '-p --package'],
+  ['env', '-u'],
+  ['sudo', '-u -g'],
+  ['nice', '-n'],
+  ['timeout', '-s -k --signal --kill-after'],
+  ['dotenv', '-e'],
+  ['uv run', '--with --python -p --extra --group --package --env-file'],
+  ['uvx', '--with --from --python'],
+  ['conda run', '-n -p --name'],
+  ['npm exec', '--package'],
+  ['ctx run', '--repo'],
+  ['coverage run', '--source --rcfile'],
+  ['c8', '-r --reporter'],
+  ['nyc', '-r --reporter'],
+  ...'bunx,pnpx,time,nohup,exec,command,stdbuf,cross-env,xvfb-run,corepack,call,poetry run,pipenv run,pdm run,hatch run,pipx run,bundle exec,pnpm exec,pnpm dlx,yarn exec,yarn dlx,bun x,composer exec,if,then,else,elif,do,while,until,{,!'
+    .split(',')
+    .map((name): [string, string] => [name, '']),
+]);
+
+const ALIASES = new Map<string, string>([
+  ['py', 'python'],
+  ['py.test', 'pytest'],
+  ['nodejs', 'node'],
+  ['gradlew', 'gradle'],
+  ['mvnw', 'mvn'],
+  ['gmake', 'make'],
+  ['_mocha', 'mocha'],
+  ['chdir', 'cd'],
+  ['pushd', 'cd'],
+  ['set-location', 'cd'],
+]);
+
+/** More wrappers than anyone stacks; bounds the work on nonsense. */
+const MOST_WRAPPERS = 12;
+
+export function toolName(program: string): string {
+  const name = baseName(program)
+    .replace(/\.(?:exe|cmd|bat|phar)$/i, '')
+    .replace(/(?<=.)@[\w.^~-]{1,30}$/, '')
+    .replace(/^(python|pip|php|ruby|gcc|g\+\+|clang|clang\+\+)-?[\d.]+$/, '$1');
+  const plain = program === baseName(program) || /\.(?:exe|cmd|bat)$/i.test(program) ? name.toLowerCase() : name;
+  return ALIASES.get(plain) ?? plain;
+}
+
+export function unwrap(words: string[]): Invocation {
+  const variables: string[] = [];
+  let rest = words;
+  for (let round = 0; round < MOST_WRAPPERS; round++) {
+    const start = rest.findIndex((word) => !/^(?:\$env:)?[A-Za-z_]\w*=/.test(word));
+    variables.push(...(start < 0 ? rest : rest.slice(0, start)));
+    rest = start < 0 ? [] : rest.slice(start);
+    const inner = wrappedBy(rest);
+    if (!inner?.length) break;
+    rest = inner;
+  }
+  const [program = '', ...args] = rest;
+  return { tool: toolName(program), program, args, variables };
+}
+
+function wrappedBy(words: string[]): string[] | undefined {
+  const [program = '', ...args] = words;
+  const tool = toolName(program);
+  if (tool === 'command' && /^-[vV]$/.test(args[0] ?? '')) return undefined;
+  if (tool === 'python') {
+    const module = args.indexOf('-m');
+    const isModule = module >= 0 && args.slice(0, module).every((word) => !word.endsWith('.py') && word !== '-c');
+    return isModule ? args.slice(module + 1) : undefined;
+  }
+  if ((tool === 'node' || tool === 'php') && /^[^-]*(?:node_modules|vendor)[/\\]/.test(args[0] ?? '')) {
+    return [(args[0] ?? '').replace(/\.[cm]?js$/, ''), ...args.slice(1)];
+  }
+  const hasVerb = WRAPPERS.has(`${tool} ${args[0]}`);
+  const valueFlags = WRAPPERS.get(hasVerb ? `${tool} ${args[0]}` : tool)?.split(' ');
+  if (!valueFlags) return undefined;
+  let at = hasVerb ? 1 : 0;
+  while (args[at]?.startsWith('-')) at += valueFlags.includes(args[at] ?? '') ? 2 : 1;
+  return args.slice(tool === 'timeout' ? at + 1 : at);
+}
+
+/** The command line that a shell was given to run, as in `bash -lc '…'`. */
+export function inlineScript({ tool, args }: Invocation): string | undefined {
+  if (/^(?:ba|z|da|k|fi)?sh$/.test(tool)) {
+    const flag = args.findIndex((word) => /^-[a-z]{0,4}c$/.test(word));
+    return flag < 0 ? undefined : args[flag + 1];
+  }
+  if (!/^(?:pwsh|powershell|cmd)$/.test(tool)) return undefined;
+  const flag = args.findIndex((word) => /^(?:-c|-command|\/c)$/i.test(word));
+  return flag < 0 ? undefined : args.slice(flag + 1).join(' ');
+}
