@@ -1,0 +1,148 @@
+import { type Finding, firstText, type Place } from '../finding';
+import type { Scene } from '../scene';
+import { isNoise } from './messages';
+import { fileIn, firstPlace, mentionIn, placeIn } from './places';
+
+type CrashReader = (scene: Scene, lines: string[], at: number) => Finding | undefined;
+
+/** Lines of message that may stand between an exception and its first frame, and frames worth searching. */
+const LONGEST_MESSAGE = 25;
+const DEEPEST_STACK = 120;
+/** A log full of traces is read from its ends, where the first fault and the fatal one are. */
+const MOST_CRASHES = 20;
+
+const EXCEPTION =
+  /^\s*(?:Exception in thread "[^"]*" |Caused by: |Unhandled exception[.:] |(?:error: )?Uncaught (?:\(in promise\) )?|=> |\[\w+\] )?((?:[\w$]+(?:\.|::|\\))*(?:[A-Z]\w*)?(?:Error|Exception|Failure|Throwable)(?: \[\w+\])?(?::.*| : .*)?)$/;
+const FRAME = /^\s*(?:at \S|#\d+ |from \S+:\d|❯ )/;
+
+/**
+ * An uncaught error or a panic, with its innermost place in the project. A process dies of the last one that it
+ * prints, while a test's report opens with its own.
+ */
+export function findCrash(scene: Scene, lines: string[], which: 'first' | 'last'): Finding | undefined {
+  let tried = 0;
+  for (let step = 0; step < lines.length && tried < MOST_CRASHES; step++) {
+    const at = which === 'first' ? step : lines.length - 1 - step;
+    for (const read of READERS) {
+      const crash = read(scene, lines, at);
+      if (crash && !isNoise(crash.message)) return crash;
+      if (crash) tried++;
+    }
+  }
+  return undefined;
+}
+
+const python: CrashReader = (scene, lines, at) => {
+  const isFrame = (line = ''): boolean => /^\s*File "[^"]+", line \d/.test(line);
+  const text = lines[at] ?? '';
+  if (!/^\s*[A-Za-z_][\w.]*(?::|$)/.test(text)) return undefined;
+  const indent = text.search(/\S/);
+  let start = at;
+  while (start > 0 && at - start < DEEPEST_STACK && (lines[start - 1] ?? '').search(/\S/) > indent) start--;
+  const frames = lines.slice(start, at).filter(isFrame).reverse();
+  if (frames.length === 0) return undefined;
+  const isChained = /^\s*(?:During handling of the above|The above exception was)/.test(lines[at + 2] ?? '');
+  if (isChained) return undefined;
+  const frame = frames.find((line) => placeIn(scene, line)) ?? '';
+  return { message: text, at, place: placeIn(scene, frame), tool: 'python', detail: /, in (\S+)$/.exec(frame)?.[1] };
+};
+
+const rust: CrashReader = (scene, lines, at) => {
+  const text = lines[at] ?? '';
+  if (!/^\s*thread '.* panicked at /.test(text)) return undefined;
+  const message = /panicked at '(.*)', /.exec(text)?.[1] ?? lines[at + 1] ?? text;
+  return {
+    message: withValues(message, lines.slice(at + 2, at + 5)),
+    at,
+    place: firstPlace(scene, stackAt(lines, at)),
+  };
+};
+
+const go: CrashReader = (scene, lines, at) => {
+  if (!/^(?:panic|fatal error): /.test(lines[at] ?? '')) return undefined;
+  const message = (lines[at] ?? '').replace(/ \[recovered.*\]$/, '');
+  return { message, at, place: firstPlace(scene, stackAt(lines, at + 1)), tool: 'go' };
+};
+
+const ruby: CrashReader = (scene, lines, at) => {
+  const match = /^\S+:\d+:in [`'](?:[^' ]+[#.])?([^']*)': (.+)/.exec(lines[at] ?? '');
+  if (!match) return undefined;
+  return { message: match[2] ?? '', at, place: firstPlace(scene, stackAt(lines, at)), tool: 'ruby', detail: match[1] };
+};
+
+const php: CrashReader = (scene, lines, at) => {
+  const text = lines[at] ?? '';
+  const match =
+    /^(?:(?:PHP )?(?:Fatal|Parse) error: +(?:Uncaught )?|Next (?=\S+: ))(\S.*) in \S+(?::| on line )\d+$/.exec(text);
+  if (!match) return undefined;
+  const place = firstPlace(scene, [text.slice(text.lastIndexOf(' in ')), ...stackAt(lines, at + 1)]);
+  return { message: match[1] ?? '', at, place, tool: 'php' };
+};
+
+/** Sanitizers, and C's `assert`. */
+const native: CrashReader = (scene, lines, at) => {
+  const text = lines[at] ?? '';
+  const sanitizer = /^(?:==\d+==)?(?:ERROR|WARNING): (\w+Sanitizer: .*)/.exec(text)?.[1];
+  const message =
+    sanitizer?.replace(/ (?:on (?:unknown )?(?:address )?0x|\(pid).*/, '') ??
+    /Assertion [`'‘].* failed/.exec(text)?.[0];
+  if (message)
+    return { message, at, place: firstPlace(scene, sanitizer ? stackAt(lines, at) : [text]), kind: 'runtime' };
+  const thrown = /^terminate called after throwing an instance of '(.*)'/.exec(text)?.[1];
+  return thrown ? { message: thrown + (lines[at + 1]?.match(/what\(\)(:.*)/)?.[1] ?? ''), at } : undefined;
+};
+
+/** JavaScript, the JVM and .NET: the exception, then its frames from the innermost. */
+const framed: CrashReader = (scene, lines, at) => {
+  const text = lines[at] ?? '';
+  const message = EXCEPTION.exec(text)?.[1] ?? /^error: (.+)/.exec(text)?.[1];
+  const following = message === undefined ? [] : lines.slice(at + 1, at + LONGEST_MESSAGE);
+  const gap = following.findIndex((line) => FRAME.test(line) || EXCEPTION.test(line));
+  if (message === undefined || !FRAME.test(following[gap] ?? '')) return undefined;
+  const stack = stackAt(lines, at + 1 + gap);
+  const end = stack.findIndex((line) => EXCEPTION.test(line));
+  const frames = stack.slice(0, end < 0 ? undefined : end).filter((line) => FRAME.test(line));
+  const frame = frames.find((line) => placeIn(scene, line)) ?? '';
+  const isNode = frames.some((line) => /\bnode:/.test(line));
+  return {
+    message: withValues(message, following.slice(0, gap)),
+    at,
+    place: placeIn(scene, frame) ?? sourceAbove(scene, lines, at) ?? importerIn(scene, message),
+    detail: /at (?:async )?(?:[\w$]+\.)*([\w$]+) ?\(/.exec(frame)?.[1],
+    ...(isNode && { tool: 'node' }),
+  };
+};
+
+const READERS = [python, rust, go, ruby, php, native, framed];
+
+function stackAt(lines: string[], at: number): string[] {
+  return lines.slice(at, at + DEEPEST_STACK);
+}
+
+/** Node has no frame for a syntax error, but quotes the file and the line above it. */
+function sourceAbove(scene: Scene, lines: string[], at: number): Place | undefined {
+  const above = lines.slice(Math.max(0, at - 6), at).filter((line) => mentionIn(line)?.before === '');
+  return firstPlace(scene, above);
+}
+
+function importerIn(scene: Scene, message: string): Place | undefined {
+  return fileIn(scene, / imported from (.*)/.exec(message)?.[1] ?? '');
+}
+
+/** Many assertions open with a stock phrase, and only the values below it say what went wrong. */
+export function withValues(message: string, following: string[]): string {
+  const head = message.trim().replace(/ \/\/ (?:Object\.is|deep) equality$/, '');
+  const values = following
+    .slice(0, 8)
+    .map((line) => line.trim())
+    .filter((line) => /^(?:expected|received|actual|got|left|right|but was|which is)[\w ]{0,12}: +\S/i.test(line));
+  if (values.length > 0) return `${head} (${values.slice(0, 2).join(', ')})`;
+  const sequel = head.endsWith(':')
+    ? firstText(following.filter((line) => !/^\s*\+ actual - expected/.test(line)))
+    : undefined;
+  return sequel && !FRAME.test(sequel) ? `${head} ${sequel}` : head;
+}
+
+export function isException(line: string): boolean {
+  return EXCEPTION.test(line);
+}

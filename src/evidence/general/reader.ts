@@ -1,0 +1,52 @@
+import type { Finding } from '../finding';
+import type { Scene } from '../scene';
+import { findCrash, isException } from './crashes';
+import { type Diagnostic, findDiagnostics, type Severity } from './diagnostics';
+import { findFailingTests } from './failing-tests';
+import { findMessage, guessMessage } from './messages';
+import { firstPlace } from './places';
+
+/** How far below an exception without frames its place is looked for, in lines. */
+const REACH = 6;
+
+/** Reads the output of a tool that has no parser of its own, trying the most telling forms first. */
+export function readGenerally(scene: Scene): Finding | undefined {
+  return findFailingTests(scene) ?? findError(scene, scene.lines);
+}
+
+/** The error in these lines, leaving tests aside. */
+export function findError(scene: Scene, lines: string[]): Finding | undefined {
+  const { step } = scene;
+  const diagnostics = findDiagnostics(scene, lines);
+  const first = (severity: Severity): Diagnostic | undefined => {
+    const matching = diagnostics.filter((diagnostic) => diagnostic.severity === severity);
+    const chosen = matching.find(({ place }) => place) ?? matching[0];
+    const kind = step?.check === 'lint' || step?.check === 'type' ? step.check : 'build';
+    return chosen && { ...chosen, kind: chosen.kind ?? kind, weak: severity === 'warning' };
+  };
+  const error = first('error') ?? findCrash(scene, lines, 'last');
+  if (error) return error;
+  const message = findMessage(scene, lines);
+  // A running program's log lines look like a linter's findings, and the shell's own errors like both.
+  if (message && !message.weak && (message.place || !step?.check)) return message;
+  const plain = first('plain');
+  const warning = step?.check === 'lint' ? first('warning') : undefined;
+  const located = plain && !step?.check && step?.tool !== 'go' ? { ...plain, kind: undefined, weak: true } : plain;
+  return (
+    located ??
+    warning ??
+    (message?.weak ? undefined : message) ??
+    bareException(scene, lines) ??
+    message ??
+    first('warning') ??
+    guessMessage(scene, lines)
+  );
+}
+
+function bareException(scene: Scene, lines: string[]): Finding | undefined {
+  const at = lines.findIndex((line) => isException(line) && line.includes(': '));
+  const message = lines[at];
+  return message === undefined
+    ? undefined
+    : { message, at, place: firstPlace(scene, lines.slice(at, at + REACH)), weak: true };
+}

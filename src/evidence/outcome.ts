@@ -1,0 +1,72 @@
+import type { Outcome, Step } from '../model/run';
+import type { Finding } from './finding';
+import { summaryOf } from './summary';
+
+/** Hang-up, Ctrl-C, a closed pipe, a request to stop, Ctrl-Z; and Ctrl-C on Windows, unsigned and signed. */
+const STOPPED = [129, 130, 141, 143, 146, 148, 3221225786, -1073741510];
+const CANNOT_RUN = [126, 127];
+
+/** Weighs the exit code against the output. `find` reads the output for a fault, and is called only when it matters. */
+export function outcomeOf(
+  steps: Step[],
+  exitCode: number | null | undefined,
+  lines: string[],
+  find: () => Finding | undefined,
+): Outcome {
+  const acting = steps.filter((step) => step.role !== 'look');
+  const checks = acting.filter((step) => step.check);
+  const hasCode = exitCode !== null && exitCode !== undefined;
+  if (hasCode && STOPPED.includes(exitCode)) return 'unknown';
+  if (acting.length === 0)
+    return exitCode === 0 ? 'pass' : hasCode && CANNOT_RUN.includes(exitCode) ? 'fail' : 'unknown';
+  if (exitCode !== 0 && wasInterrupted(lines)) return 'unknown';
+
+  const summary = summaryOf(
+    lines,
+    checks.some((step) => step.check === 'test'),
+  );
+  const showsFault = (): boolean => {
+    const finding = find();
+    if (summary === 'failed') return true;
+    // With several checks on a line, one's success says nothing of the others.
+    const isOverruled = summary === 'passed' && (checks.length <= 1 || finding?.kind === undefined);
+    return finding !== undefined && !finding.weak && !isOverruled;
+  };
+  if (!hasCode) return checks.length > 0 && showsFault() ? 'fail' : 'unknown';
+  if (exitCode !== 0) {
+    if (summary === 'empty' && !showsFault()) return 'unknown';
+    return mayBeAnAnswer(steps, lines) && !showsFault() ? 'unknown' : 'fail';
+  }
+  const masked = acting.filter((step) => step.masked);
+  if (masked.length > 0) {
+    // What `cat` or `grep` printed from a file is not this run's doing.
+    const quotesFiles = steps.some(
+      (step, at) => /^(?:cat|tail|grep|rg)$/.test(step.tool) && / [^\s-]\S*\.(?:log|txt|out)$/.test(step.key) && at > 0,
+    );
+    if (!(quotesFiles && checks.length === 0) && showsFault()) return 'fail';
+    const doubtful = checks.length > 0 ? masked.filter((step) => step.check) : masked;
+    if (doubtful.length > 0) return doubtful.every((step) => showsSuccess(step, lines, checks)) ? 'pass' : 'unknown';
+  }
+  // A script may swallow its runner's exit code.
+  if (checks.length > 0 && summary === 'failed' && find()?.tests?.length) return 'fail';
+  return summary === 'empty' ? 'unknown' : 'pass';
+}
+
+function showsSuccess(step: Step, lines: string[], checks: Step[]): boolean {
+  const isTest = step.check === 'test';
+  const peers = checks.filter((other) => (other.check === 'test') === isTest);
+  return peers.length <= 1 && summaryOf(lines, isTest) === 'passed';
+}
+
+function wasInterrupted(lines: string[]): boolean {
+  const end = lines.filter(Boolean).slice(-5);
+  return end.some((line) => /^\^C|\^C$|^KeyboardInterrupt$|^!+ KeyboardInterrupt|^signal: interrupt$/.test(line));
+}
+
+/** Whether the exit code may be that of a `grep`, `diff` or `test` saying no. */
+function mayBeAnAnswer(steps: Step[], lines: string[]): boolean {
+  const asks = (step: Step | undefined): boolean =>
+    step?.role === 'look' &&
+    /^(?:[ef]?grep|rg|ag|diff|cmp|test|\[\[?|which|where|command|type|pgrep|lsof|git|ls)$/.test(step.tool);
+  return asks(steps.at(-1)) || (steps.some((step) => asks(step) && !step.masked) && lines.every((line) => line === ''));
+}
