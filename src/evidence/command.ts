@@ -1,4 +1,4 @@
-import { redact } from '../model/redact';
+import { redactEchoes } from '../model/redact';
 import type { Step } from '../model/run';
 import { resolvePath } from './paths';
 import { parseShell, type ShellCommand } from './shell';
@@ -13,7 +13,7 @@ const DEEPEST_SHELL = 3;
 
 /** The programs that a command line runs, in order. Secrets in it are redacted. */
 export function readCommand(command: string, cwd: string, root: string): Step[] {
-  return readScript(redact(command).slice(0, LONGEST_COMMAND), resolvePath(cwd, '.', root), root, 0);
+  return readScript(redactEchoes(command, command).slice(0, LONGEST_COMMAND), resolvePath(cwd, '.', root), root, 0);
 }
 
 function readScript(script: string, start: string, root: string, nesting: number): Step[] {

@@ -20,11 +20,13 @@ const VOLATILE: [RegExp, string][] = [
 
 /**
  * Names a fault by its headline, its file and its first test by name. Lines are left out because they shift, and the
- * tool wherever something else marks the fault, because one fault surfaces through many commands.
+ * tool because one fault surfaces through many commands. `detail` stands in where there is no test.
  */
 export function fingerprintOf(failure: Omit<FailureReading, 'fingerprint'>, detail: string | undefined): string {
   const { message, file, tests } = failure;
-  const parts = [message, file ?? '', tests.toSorted()[0] ?? detail ?? ''];
+  // A runner's reporters differ in whether they print the exception's class.
+  const headline = tests.length > 0 ? message.replace(/^\w*Error(?: \[\w+\])?: /, '') : message;
+  const parts = [headline, file ?? '', tests.toSorted()[0] ?? detail ?? ''];
   const steady = parts.map((part, index) => (index === 1 ? part : withoutVolatile(part)));
   return createHash('sha256').update(steady.join('\n')).digest('hex').slice(0, 16);
 }

@@ -5,6 +5,8 @@ import { summaryOf } from './summary';
 /** Hang-up, Ctrl-C, a closed pipe, a request to stop, Ctrl-Z; and Ctrl-C on Windows, unsigned and signed. */
 const STOPPED = [129, 130, 141, 143, 146, 148, 3221225786, -1073741510];
 const CANNOT_RUN = [126, 127];
+/** pytest's exit code when its selection is empty. */
+const NOTHING_SELECTED = 5;
 
 /** Weighs the exit code against the output. `find` reads the output for a fault, and is called only when it matters. */
 export function outcomeOf(
@@ -17,8 +19,7 @@ export function outcomeOf(
   const checks = acting.filter((step) => step.check);
   const hasCode = exitCode !== null && exitCode !== undefined;
   if (hasCode && STOPPED.includes(exitCode)) return 'unknown';
-  if (acting.length === 0)
-    return exitCode === 0 ? 'pass' : hasCode && CANNOT_RUN.includes(exitCode) ? 'fail' : 'unknown';
+  if (acting.length === 0) return hasCode ? outcomeOfLooking(steps, exitCode) : 'unknown';
   if (exitCode !== 0 && wasInterrupted(lines)) return 'unknown';
 
   const summary = summaryOf(
@@ -34,7 +35,7 @@ export function outcomeOf(
   };
   if (!hasCode) return checks.length > 0 && showsFault() ? 'fail' : 'unknown';
   if (exitCode !== 0) {
-    if (summary === 'empty' && !showsFault()) return 'unknown';
+    if (summary === 'empty' && exitCode === NOTHING_SELECTED) return 'unknown';
     return mayBeAnAnswer(steps, lines) && !showsFault() ? 'unknown' : 'fail';
   }
   const masked = acting.filter((step) => step.masked);
@@ -50,6 +51,13 @@ export function outcomeOf(
   // A script may swallow its runner's exit code.
   if (checks.length > 0 && summary === 'failed' && find()?.tests?.length) return 'fail';
   return summary === 'empty' ? 'unknown' : 'pass';
+}
+
+/** Looking for what is not there is no fault. A missing program is, and so is a query that cannot run. */
+function outcomeOfLooking(steps: Step[], exitCode: number): Outcome {
+  if (exitCode === 0) return 'pass';
+  const isBrokenQuery = exitCode > 1 && /^(?:jq|yq|awk|git)$/.test(steps.at(-1)?.tool ?? '');
+  return CANNOT_RUN.includes(exitCode) || isBrokenQuery ? 'fail' : 'unknown';
 }
 
 function showsSuccess(step: Step, lines: string[], checks: Step[]): boolean {
@@ -68,5 +76,6 @@ function mayBeAnAnswer(steps: Step[], lines: string[]): boolean {
   const asks = (step: Step | undefined): boolean =>
     step?.role === 'look' &&
     /^(?:[ef]?grep|rg|ag|diff|cmp|test|\[\[?|which|where|command|type|pgrep|lsof|git|ls)$/.test(step.tool);
+  if (lines.some((line) => /^no(?:thing| changes added) to commit/.test(line))) return true;
   return asks(steps.at(-1)) || (steps.some((step) => asks(step) && !step.masked) && lines.every((line) => line === ''));
 }

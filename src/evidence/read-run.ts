@@ -38,7 +38,15 @@ const EXIT_MESSAGES: Record<number, string> = {
   139: 'Segmentation fault',
 };
 /** Who reports a fault in such a file, when a script or a makefile hides the tool. */
-const USUAL_COMPILERS: Record<string, string> = { c: 'gcc', h: 'gcc', cc: 'g++', cpp: 'g++', rs: 'cargo', go: 'go' };
+const USUAL_COMPILERS: Record<string, string> = {
+  c: 'gcc',
+  h: 'gcc',
+  cc: 'g++',
+  cpp: 'g++',
+  rs: 'cargo',
+  go: 'go',
+  java: 'javac',
+};
 
 /** Understands one finished command. Everything in the result derives from redacted text. */
 export function readRun({ command, cwd, root, exitCode, output }: RawRun): RunReading & { excerpt: string } {
@@ -129,10 +137,10 @@ function toolBehind({ tool, kind, place }: Finding, step: Step | undefined): str
   return compiler ?? (step?.tool || 'shell');
 }
 
-function kindOf({ kind, message, tests }: Finding, step: Step | undefined): FailureKind {
+function kindOf({ kind, message, place, tests }: Finding, step: Step | undefined): FailureKind {
   if (tests?.length) return 'test';
   if (kind !== undefined && kind !== 'runtime') return kind;
-  if (isEnvironmental(message) || step?.role === 'setup' || step?.tool === 'git') return 'environment';
+  if (isEnvironmental(message) || (step?.role === 'setup' && !place) || step?.tool === 'git') return 'environment';
   return kind ?? step?.check ?? 'runtime';
 }
 

@@ -45,6 +45,7 @@ export const SECRET_PLACES: RegExp[] = [
   /(?:_authToken|_password|aws_secret_access_key|aws_session_token) ([\w+/=-]{16,})/g,
   /\b(?:identified by|with password) ('[^'\n]{1,200}')/gi,
   /\b(?:password|passphrase|secret|token|api key) (?:is|was) ["'`]?(?=[a-z_-]{0,40}\d)([^\s"'`]{5,}[^\s"'`.,;])/gi,
+  /_KEY(?<!(?:PUBLIC|CACHE|PRIMARY|FOREIGN)_KEY) ?[=:] ?["']?(?=[\w+/=-]{0,40}\d)([\w+/=-]{16,})/g,
   /<(?:password|secret|token|apikey)>([^<\n]{1,500})(?=<\/)/gi,
   /hooks\.slack\.com\/services\/([\w/]{16,})|discord(?:app)?\.com\/api\/webhooks\/([\w/-]{16,})/g,
   /[?&](?:sig|signature|x-amz-signature|x-goog-signature|key)=([\w%+/=-]{16,})/gi,
@@ -60,7 +61,7 @@ export const PLACEHOLDER =
 
 /** Words that follow a secret's name in type annotations and in messages. */
 export const ORDINARY_WORD =
-  /^(?:str|string|text|bytes|number|int|bool|boolean|any|unknown|object|required|optional|missing|invalid|expired|empty|unset|incorrect|denied|failed|error|write|read|inherit|include|omit|same-origin|await|new|this|self)$/i;
+  /^(?:str|string|text|bytes|number|int|bool|boolean|any|unknown|object|required|optional|missing|invalid|expired|empty|unset|incorrect|denied|failed|error|write|read|inherit|include|omit|same-origin|await|new|this|self|uint8array|o?auth\d(?:client|token|provider|config))$/i;
 
 export const KEY_BEGIN = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g;
 export const KEY_END = /-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g;

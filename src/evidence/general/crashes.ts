@@ -12,7 +12,7 @@ const DEEPEST_STACK = 120;
 const MOST_CRASHES = 20;
 
 const EXCEPTION =
-  /^\s*(?:Exception in thread "[^"]*" |Caused by: |Unhandled exception[.:] |(?:error: )?Uncaught (?:\(in promise\) )?|=> |\[\w+\] )?((?:[\w$]+(?:\.|::|\\))*(?:[A-Z]\w*)?(?:Error|Exception|Failure|Throwable)(?: \[\w+\])?(?::.*| : .*)?)$/;
+  /^\s*(?:Exception in thread "[^"]*" |Caused by: |Exception during run: |Unhandled exception[.:] |(?:error: )?Uncaught (?:\(in promise\) )?|=> |\[\w+\] )?((?:[\w$]+(?:\.|::|\\))*(?:[A-Z]\w*)?(?:Error|Exception|Failure|Throwable)(?: \[\w+\])?(?::.*| : .*)?)$/;
 const FRAME = /^\s*(?:at \S|#\d+ |from \S+:\d|❯ )/;
 
 /**
@@ -23,6 +23,7 @@ export function findCrash(scene: Scene, lines: string[], which: 'first' | 'last'
   let tried = 0;
   for (let step = 0; step < lines.length && tried < MOST_CRASHES; step++) {
     const at = which === 'first' ? step : lines.length - 1 - step;
+    if (lines[at] === '') continue;
     for (const read of READERS) {
       const crash = read(scene, lines, at);
       if (crash && !isNoise(crash.message)) return crash;
@@ -95,14 +96,17 @@ const native: CrashReader = (scene, lines, at) => {
 /** JavaScript, the JVM and .NET: the exception, then its frames from the innermost. */
 const framed: CrashReader = (scene, lines, at) => {
   const text = lines[at] ?? '';
-  const message = EXCEPTION.exec(text)?.[1] ?? /^error: (.+)/.exec(text)?.[1];
+  const isCustom = /^[A-Z][\w.$]*: \S/.test(text) && /^\s+at \S/.test(lines[at + 1] ?? '');
+  const message = EXCEPTION.exec(text)?.[1] ?? /^error: (.+)/.exec(text)?.[1] ?? (isCustom ? text : undefined);
   const following = message === undefined ? [] : lines.slice(at + 1, at + LONGEST_MESSAGE);
   const gap = following.findIndex((line) => FRAME.test(line) || EXCEPTION.test(line));
   if (message === undefined || !FRAME.test(following[gap] ?? '')) return undefined;
   const stack = stackAt(lines, at + 1 + gap);
   const end = stack.findIndex((line) => EXCEPTION.test(line));
   const frames = stack.slice(0, end < 0 ? undefined : end).filter((line) => FRAME.test(line));
-  const frame = frames.find((line) => placeIn(scene, line)) ?? '';
+  // A cause leaves out the frames that it shares with the exception above it.
+  const shared = text.startsWith('Caused by') ? lines.slice(Math.max(0, at - DEEPEST_STACK), at) : [];
+  const frame = [...frames, ...shared].find((line) => FRAME.test(line) && placeIn(scene, line)) ?? '';
   const isNode = frames.some((line) => /\bnode:/.test(line));
   return {
     message: withValues(message, following.slice(0, gap)),

@@ -13,7 +13,7 @@ const REACH = 4;
 const LEADING_TAG =
   /^\s*(?:(?:\[(?:ERROR|error|WARN(?:ING)?|warn|javac)\]|[ew]:|ERROR:?|Error:|error:|\d+>|vet:|\/usr\/bin\/ld:|[\w@/-]{1,40}:(?:build|lint|typecheck):) ?)?$/;
 const SEVERITY =
-  /^(fatal error|runtime error|syntax error|parse error|error|warning|note|info|help|hint|[CEFRW](?=:))\b ?(?:([A-Z]{1,6}\d{2,5}))?:? */i;
+  /^(?:(fatal error|error|warning|note|info|help|hint|[CEFRW])(?: ([A-Z]{1,6}\d{2,5}))?(?::|(?=\[)) *|(?=(?:runtime|syntax|parse) error))/i;
 const PLACE_LINE = /^\s*(?:(?:-->|┌─|╭─\[|,-\[|at|File:|file:|❯|on) ?)?$/;
 const HEADING =
   /^\s*(?:[✘×✖x!⚠] )?(?:\[(ERROR|WARNING)\]|(error|warning)(?:\[[\w:/-]+\]| TS\d+)?:|(?=[A-Z]{1,4}\d{3,4} |TS\d+ |[\w-]+\([\w/-]+\): )) *(\S.*)/i;
@@ -53,14 +53,18 @@ function placeFirst(scene: Scene, lines: string[], at: number, { before, after }
   if (/^(?:note|info|help|hint)$/i.test(word) || /^(?:required from|In |in (?:expansion|instantiation))/.test(rest))
     return undefined;
   const isError =
-    /error|^[EF]$/i.test(word) || /^\s*(?:\[?error|e:)/i.test(before) || rest.startsWith('undefined reference');
+    /error|^[EF]$/i.test(word) ||
+    /^(?:runtime|syntax|parse) error/.test(rest) ||
+    /^\s*(?:\[?error|e:)/i.test(before) ||
+    rest.startsWith('undefined reference');
   const isWarning = /^warning$/i.test(word) || /^\w*Warning: /.test(rest) || /^(?:\[warn|w:)/i.test(before);
   const symbol = lines
     .slice(at + 1, at + REACH)
     .map((line) => /\bsymbol: +(.+)/.exec(line)?.[1])
     .find(Boolean);
   const text =
-    rest.slice(label.length).replace(/ \[[^\][]+proj\]$/, '') || (firstText(lines.slice(at + 1, at + REACH)) ?? rest);
+    rest.slice(label.length).replace(/ \[[^\][]+proj\]$|^[^━]*━+$/, '') ||
+    (firstText(lines.slice(at + 1, at + REACH)) ?? rest);
   return {
     message: [code && `${code}:`, text, symbol && text === 'cannot find symbol' && `(${symbol})`]
       .filter(Boolean)
@@ -69,7 +73,7 @@ function placeFirst(scene: Scene, lines: string[], at: number, { before, after }
     place,
     severity: isError ? 'error' : isWarning ? 'warning' : 'plain',
     ...(code.startsWith('TS') && { tool: 'tsc', kind: 'type' }),
-    ...(word === 'runtime error' && { kind: 'runtime' }),
+    ...(rest.startsWith('runtime error') && { kind: 'runtime' }),
   };
 }
 

@@ -56,6 +56,8 @@ const ANNOUNCEMENTS: Announcement[] = [
   { pattern: /^(?:test )?(\S.*?) (?:\.\.\. ?)?FAIL(?:ED)?(?: \(\w+\))?$/, separator: /::| [>›] /, vague: true },
 ];
 
+/** A file or a package that could not be loaded is announced like a test, but its error stands elsewhere. */
+const WHOLE_FILE = /^\S+\.[cm]?[jt]sx?(?: \(\S+\))?$|\[(?:build|setup) failed\]$/;
 const DURATION = / [([][\d.]+ ?m?s[)\]]$/;
 /** Labels and rules inside a report, which are never its headline. */
 const SCAFFOLD =
@@ -106,7 +108,7 @@ function sightingsOf(lines: string[], form: Announcement, isTestRun: boolean): S
   const suites = new Set(lines.flatMap((line) => /^\s*▶ (.+)/.exec(line)?.[1]?.replace(DURATION, '') ?? []));
   return lines.flatMap((line, at) => {
     const written = at < start ? undefined : form.pattern.exec(line)?.slice(1).find(Boolean);
-    if (!written || isNoise(line) || /^(?:BUILD|Build|Tests?)$/.test(written)) return [];
+    if (!written || isNoise(line) || WHOLE_FILE.test(written) || /^(?:BUILD|Build|Tests?)$/.test(written)) return [];
     const full = form.numbered ? numberedName(lines, at, written) : written.replace(DURATION, '');
     const isSuite =
       suites.has(full) ||
@@ -141,7 +143,8 @@ function readReport(scene: Scene, report: string[], announcement: string, at: nu
     crash?.place ?? firstPlace(scene, [...report.slice(stack < 0 ? report.length : stack), announcement, ...report]);
   if (yaml >= 0 && stack >= 0) {
     const inline = (report[yaml] ?? '').replace(/^\s+\w+: (?:[|>]-?$)?/, '').replace(/^(['"])(.*)\1$/, '$2');
-    const [head = announcement, ...rest] = inline ? [inline] : report.slice(yaml + 1, stack);
+    const sibling = new RegExp(String.raw`^ {0,${report[yaml]?.search(/\S/)}}\S`);
+    const [head = announcement, ...rest] = inline ? [inline] : blockAfter(report, yaml, sibling);
     return { message: withValues(head, rest), at, place };
   }
   if (crash) return { ...crash, at, place };

@@ -45,7 +45,9 @@ export function guessMessage(scene: Scene, lines: string[]): Finding | undefined
     (line) =>
       isTelling(line) && TROUBLE.test(line) && !/^\s*(?:[✓✔]|ok |PASS|warn)|\b(?:0|no) (?:errors?|fail)/i.test(line),
   );
-  const at = troubled >= 0 ? troubled : lines.findLastIndex(isTelling);
+  // Script interpreters often die with nothing but a sentence and its place.
+  const placed = lines.findIndex((line) => isTelling(line) && /\bline \d+\.$|^\w+: \S+:\d+: /.test(line));
+  const at = [placed, troubled].find((index) => index >= 0) ?? lines.findLastIndex(isTelling);
   const message = lines[at];
   if (message === undefined) return undefined;
   const namesFile = scene.step?.check === 'lint' || scene.step?.check === 'type';

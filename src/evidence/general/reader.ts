@@ -1,6 +1,6 @@
 import type { Finding } from '../finding';
 import type { Scene } from '../scene';
-import { findCrash, isException } from './crashes';
+import { findCrash, isException, withValues } from './crashes';
 import { type Diagnostic, findDiagnostics, type Severity } from './diagnostics';
 import { findFailingTests } from './failing-tests';
 import { findMessage, guessMessage } from './messages';
@@ -11,11 +11,14 @@ const REACH = 6;
 
 /** Reads the output of a tool that has no parser of its own, trying the most telling forms first. */
 export function readGenerally(scene: Scene): Finding | undefined {
-  return findFailingTests(scene) ?? findError(scene, scene.lines);
+  // TAP passes on what a test file printed as comments.
+  const isTap = scene.lines.some((line) => line.startsWith('TAP version'));
+  const lines = isTap ? scene.lines.map((line) => line.replace(/^# /, '')) : scene.lines;
+  return findFailingTests(scene) ?? findError(scene, lines);
 }
 
 /** The error in these lines, leaving tests aside. */
-export function findError(scene: Scene, lines: string[]): Finding | undefined {
+function findError(scene: Scene, lines: string[]): Finding | undefined {
   const { step } = scene;
   const diagnostics = findDiagnostics(scene, lines);
   const first = (severity: Severity): Diagnostic | undefined => {
@@ -44,9 +47,14 @@ export function findError(scene: Scene, lines: string[]): Finding | undefined {
 }
 
 function bareException(scene: Scene, lines: string[]): Finding | undefined {
-  const at = lines.findIndex((line) => isException(line) && line.includes(': '));
+  const at = lines.findIndex((line) => isException(line) && line.includes(':'));
   const message = lines[at];
   return message === undefined
     ? undefined
-    : { message, at, place: firstPlace(scene, lines.slice(at, at + REACH)), weak: true };
+    : {
+        message: withValues(message, lines.slice(at + 1)),
+        at,
+        place: firstPlace(scene, lines.slice(at, at + REACH)),
+        weak: true,
+      };
 }

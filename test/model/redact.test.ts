@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { redact, redactEchoes, secretsIn } from '../../src/model/redact';
+
+const filler = (length: number): string => 'aB3dE6gH9k'.repeat(10).slice(0, length);
+const keyMarker = (end: string): string => `-----${end} RSA PRIVATE` + ' KEY-----';
+
+const TOKENS = [
+  'gh' + 'p_' + filler(36),
+  'github' + '_pat_' + filler(60),
+  'gl' + 'pat-' + filler(20),
+  'sk' + '-ant-' + filler(40),
+  'sk' + '-' + filler(48),
+  'sk' + '_live_' + filler(24),
+  'xo' + 'xb-' + filler(30),
+  'AK' + 'IA' + filler(16).toUpperCase(),
+  'AI' + 'za' + filler(35),
+  'np' + 'm_' + filler(36),
+  'h' + 'f_' + filler(34),
+  ['ey' + 'J' + filler(20), filler(30), filler(25)].join('.'),
+];
+
+/** `§` stands for the secret. */
+const PLACES = [
+  'export DB_PASSWORD=§ && npm test',
+  'API_KEY="§" node app.js',
+  "$env:SERVICE_TOKEN = '§'",
+  'deploy --token § --force',
+  'deploy --client-secret=§',
+  'psql postgres://app:§@db.example.com/shop',
+  'curl -H "Authorization: Bearer §" example.com',
+  "{ 'Authorization': 'Basic §' }",
+  'curl -H "X-Api-Key: §" example.com',
+
+  'curl -s -u admin:§ example.com',
+  'mysql -u root -p§ shop',
+  'docker login -u me -p §',
+  'GET /items?access_token=§&page=2',
+  '{"user": "a", "password": "§"}',
+  '{\\"apiKey\\":\\"§\\"}',
+  'database:\n  password: §\n  port: 5432',
+  "+const clientSecret = '§';",
+  '-SECRET_KEY_BASE=§',
+  'aws_secret_access_key = §',
+  'Server=db;Password=§;Timeout=3',
+  'the password is §.',
+];
+
+const ORDINARY = [
+  'commit 49cb17f2ce4b27d4687d61d46348ac4ebc88f0dc',
+  'id 123e4567-e89b-12d3-a456-426614174000',
+  `"integrity": "sha512-${filler(86)}=="`,
+  'token = lexer.next()',
+  'const token = tokens[0];',
+  'password: string',
+  'secret: Uint8Array',
+  'function login(password: string, token: Token): void',
+  'connect(password=password, token=self.token)',
+  'max_tokens=500',
+  'the token expired',
+  'Invalid token: expected a number',
+  "SyntaxError: Unexpected token: 'else'",
+  'if (token === other) return;',
+  'export API_KEY=$API_KEY',
+  'token: ${{ secrets.GITHUB_TOKEN }}',
+  'apiKey: process.env.API_KEY,',
+  '--- PASS: TestLogin2 (0.00s)',
+  'PWD=/work-dir/shop',
+  'http://localhost:3000/users/@me',
+  'git@example.com:team/shop.git',
+  'mkdir -p build && mysql -p shop',
+  'FAILED tests/test_auth.py::test_token - assert 1 == 2',
+  'test auth::token::parses_v2 ... ok',
+  'pip install sk-learn-contrib-helpers-extra',
+];
+
+describe('redact', () => {
+  it('removes tokens by their shape', () => {
+    for (const token of TOKENS) {
+      assert.equal(redact(`got ${token} back`), 'got [redacted] back');
+      assert.equal(redact(`\x1b[31m${token}\x1b[0m`), '\x1b[31m[redacted]\x1b[0m');
+    }
+  });
+
+  for (const place of PLACES) {
+    it(`removes only the secret from ${JSON.stringify(place)}`, () => {
+      assert.equal(redact(place.replace('§', 'hunter2pie')), place.replace('§', '[redacted]'));
+    });
+  }
+
+  it('removes a long random value from any variable named a key', () => {
+    assert.equal(redact(`MAPS_KEY=${filler(20)}`), 'MAPS_KEY=[redacted]');
+  });
+
+  it('removes all of a cookie header', () => {
+    assert.equal(redact('Cookie: id=1; session=abc\nHost: a'), 'Cookie: [redacted]\nHost: a');
+  });
+
+  it('removes a private key, whole or cut at either end', () => {
+    const body = `${filler(64)}\n${filler(64)}\nab==`;
+    assert.equal(redact(`a b\n${keyMarker('BEGIN')}\n${body}\n${keyMarker('END')}\nc d`), 'a b\n[redacted]\nc d');
+    assert.equal(redact(`a b\n${keyMarker('BEGIN')}\n${body}`), 'a b\n[redacted]');
+    assert.equal(redact(`a b\n${body}\n${keyMarker('END')}\nc d`), 'a b\n[redacted]\nc d');
+  });
+
+  it('leaves hashes, code and prose alone', () => {
+    assert.deepEqual(ORDINARY.map(redact), ORDINARY);
+  });
+
+  it('removes a secret of the command where the output repeats it bare', () => {
+    const command = 'export DB_PASSWORD=swordfish; ./migrate';
+    assert.deepEqual(secretsIn(command), ['swordfish']);
+    assert.equal(redactEchoes('login with swordfish refused', command), 'login with [redacted] refused');
+  });
+
+  it('changes nothing the second time', () => {
+    const piece = fc.constantFrom(
+      ...TOKENS,
+      ...PLACES,
+      ...ORDINARY,
+      keyMarker('BEGIN'),
+      keyMarker('END'),
+      ...' \n"\'=:@',
+    );
+    fc.assert(
+      fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
+        const once = redact(pieces.join('').replaceAll('§', 'hunter2pie'));
+        assert.equal(redact(once), once);
+      }),
+      { seed: 1, numRuns: 1000 },
+    );
+  });
+});
