@@ -1,0 +1,100 @@
+/** How operations are spelt on the command line. Types and choices come from each operation's own schema. */
+import type { OperationName } from '../operations/table';
+
+export interface CommandSpec {
+  summary: string;
+  /** The field that the words after the command fill, as commander spells an argument. */
+  argument?: string;
+  /** For each field, its flag and its help. */
+  flags?: Record<string, [flag: string, help: string]>;
+}
+
+export const GROUPS: Record<string, string> = {
+  memory: 'add, find and correct what is remembered',
+  handoff: 'leave and review notes for the next session',
+};
+
+const files: [string, string] = ['--file <path>', 'a file that it is about (repeatable)'];
+const next: [string, string] = ['--next <text>', 'the next action'];
+const task: [string, string] = ['--task <title>', 'the task, by title or id (default: the current one)'];
+const limit: [string, string] = ['--limit <n>', 'show at most this many'];
+const filter = {
+  kind: ['--kind <kind>', 'only this kind'],
+  all: ['--all', 'also what is retired'],
+  limit,
+} satisfies CommandSpec['flags'];
+
+export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
+  resume: {
+    summary: 'print the capsule: where the work stands',
+    flags: {
+      task: ['--task <text>', 'what you are about to do'],
+      tier: ['--tier <tier>', 'how much to show behind each line'],
+      budget: ['--budget <tokens>', 'the most tokens to use (64 to 4000, default 500)'],
+    },
+  },
+  checkpoint: {
+    summary: 'start a task, or save progress on it',
+    flags: {
+      task,
+      status: ['--status <status>', "the task's status"],
+      hypothesis: ['--hypothesis <text>', 'what you now believe'],
+      discarded: ['--discarded <text>', 'a hypothesis that was ruled out (repeatable)'],
+      next,
+      risks: ['--risk <text>', 'what could go wrong (repeatable)'],
+      files,
+      verified: ['--verified <text>', 'what you have checked (repeatable)'],
+      unverified: ['--unverified <text>', 'what is still unchecked (repeatable)'],
+    },
+  },
+  finalize: {
+    summary: 'end a session: save its summary and handoff, and check its claim',
+    flags: {
+      status: ['--status <status>', 'how it went (required)'],
+      summary: ['--summary <text>', 'what was done (required)'],
+      next,
+      decisions: ['--decision <text>', 'a lasting choice (repeatable)'],
+      files,
+      task,
+    },
+  },
+  'memory.add': {
+    summary: 'remember a decision, a constraint or a note',
+    argument: '[text...]',
+    flags: {
+      kind: ['--kind <kind>', 'what it is (default: note)'],
+      reason: ['--reason <text>', 'why'],
+      files,
+      tags: ['--tag <tag>', 'a tag (repeatable)'],
+      supersedes: ['--supersedes <id>', 'the memory that this one replaces'],
+    },
+  },
+  'memory.search': { summary: 'find memories by their words', argument: '<query...>', flags: filter },
+  'memory.list': {
+    summary: 'list memories, newest first',
+    flags: { ...filter, offset: ['--offset <n>', 'skip this many'] },
+  },
+  'memory.show': { summary: 'show one memory in full', argument: '<id>' },
+  'memory.retire': {
+    summary: 'keep a memory, but stop it advising',
+    argument: '<id>',
+    flags: { reason: ['--reason <text>', 'why'], as: ['--as <state>', 'its new state (default: stale)'] },
+  },
+  'memory.pin': { summary: 'put a memory in every capsule', argument: '<id>', flags: { off: ['--off', 'unpin it'] } },
+  'memory.forget': { summary: 'erase a memory and its evidence for good', argument: '<id>' },
+  'memory.clear': {
+    summary: 'erase all that is remembered of this repository',
+    flags: { confirm: ['--yes', 'do not ask'] },
+  },
+  'handoff.add': {
+    summary: 'say where things stand',
+    argument: '[summary...]',
+    flags: { summary: ['--summary <text>', 'where things stand'], next, task, files },
+  },
+  'handoff.list': { summary: 'list pending handoffs', flags: { all: ['--all', 'also reviewed ones'], limit } },
+  'handoff.accept': { summary: 'make a handoff the Work State', argument: '<id>' },
+  'handoff.discard': { summary: 'keep a handoff out of the capsule', argument: '<id>' },
+  pause: { summary: 'stop capturing, and tell agents nothing' },
+  unpause: { summary: 'start again' },
+  doctor: { summary: 'check the set-up', flags: { fix: ['--fix', 'repair what can be repaired'] } },
+};

@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { LIMITS } from '../model/limits';
+import { oneLine } from '../model/text';
+import { type Caller, Workspace } from '../operations/workspace';
+
+export interface CommonOptions {
+  repo?: string;
+  json?: boolean;
+  agent?: string;
+  session?: string;
+}
+
+/** Each is accepted before the command's name and after it. */
+export function withCommonOptions(command: Command): Command {
+  return command
+    .option('--repo <dir>', 'the repository (default: the one around the current folder)')
+    .option('--json', 'answer in JSON')
+    .option('--agent <name>', 'who is calling (default: CTX_AGENT)')
+    .option('--session <key>', 'the session, where several share a checkout (default: CTX_SESSION)');
+}
+
+export function openWorkspace(options: CommonOptions): Workspace {
+  return Workspace.open(options.repo ?? process.cwd());
+}
+
+export function callerOf(options: CommonOptions): Caller {
+  const named = (value: string | undefined): string | undefined => oneLine(value ?? '', LIMITS.name) || undefined;
+  return {
+    door: 'cli',
+    agent: named(options.agent ?? process.env.CTX_AGENT) ?? 'cli',
+    session: named(options.session ?? process.env.CTX_SESSION),
+  };
+}
+
+export function print(text: string): void {
+  if (text) process.stdout.write(`${text}\n`);
+}
+
+export function printWarnings(warnings: readonly string[]): void {
+  for (const warning of warnings) process.stderr.write(`ctx: ${oneLine(warning)}\n`);
+}
+
+export async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const { createInterface } = await import('node:readline/promises');
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

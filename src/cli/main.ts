@@ -1,0 +1,32 @@
+import { CommanderError } from 'commander';
+import { CtxError, errnoOf, explain, messageOf } from '../model/errors';
+import { print, printWarnings } from './context';
+import { buildProgram } from './program';
+
+const EXIT = { failure: 1, wrongUse: 2 };
+
+export async function main(args: string[]): Promise<void> {
+  process.stdout.on('error', (error) => {
+    // A reader such as `head` that has had enough is no fault.
+    if (errnoOf(error) !== 'EPIPE') process.exitCode ||= EXIT.failure;
+  });
+  try {
+    await buildProgram().parseAsync(args, { from: 'user' });
+  } catch (error) {
+    process.exitCode = report(error, args.includes('--json'));
+  }
+  // Exiting as soon as the output is written spares the time that Node takes to wind down.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+}
+
+function report(error: unknown, isJson: boolean): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  const isWrongUse = error instanceof CommanderError || (error instanceof CtxError && error.code === 'usage');
+  const code = error instanceof CtxError ? error.code : isWrongUse ? 'usage' : 'internal';
+  const remedy =
+    error instanceof CtxError ? error.remedy : isWrongUse ? 'Add --help to see how it is used.' : 'Run `ctx doctor`.';
+  if (isJson) print(JSON.stringify({ error: { code, message: messageOf(error), remedy } }));
+  if (!(error instanceof CommanderError))
+    printWarnings([code === 'internal' ? `${explain(error)}. ${remedy}` : explain(error)]);
+  return isWrongUse ? EXIT.wrongUse : EXIT.failure;
+}

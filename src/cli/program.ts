@@ -1,0 +1,130 @@
+/** Builds the command line from the table of operations. */
+import { Command, Option } from 'commander';
+import type * as z from 'zod/mini';
+import { version } from '../../package.json';
+import { CtxError } from '../model/errors';
+import { LESSON_LINE } from '../operations/memory-add';
+import { OBSERVATION } from '../operations/observe';
+import { type OperationName, OPERATIONS, perform, type ResultOf } from '../operations/table';
+import { COMMANDS, type CommandSpec, GROUPS } from './commands';
+import {
+  callerOf,
+  type CommonOptions,
+  confirm,
+  openWorkspace,
+  print,
+  printWarnings,
+  withCommonOptions,
+} from './context';
+import { readJsonLines } from './json-lines';
+
+type Options = CommonOptions & Record<string, unknown>;
+
+export function buildProgram(): Command {
+  const program = withCommonOptions(new Command('ctx'))
+    .description('Continuity for coding agents: resume, work, finalize.')
+    .version(version)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help to see how it is used.')
+    .exitOverride();
+  for (const [name, spec] of Object.entries(COMMANDS) as [OperationName, CommandSpec][])
+    addOperation(program, name, spec);
+
+  withCommonOptions(program.command('run'))
+    .description('run a command, pass on its output and exit code, and record it')
+    .argument('<command...>')
+    .passThroughOptions()
+    .action(async (words: [string, ...string[]], _options, command: Command) => {
+      const { runCommand } = await import('./run');
+      process.exitCode = await runCommand(words, command.optsWithGlobals());
+    });
+  withCommonOptions(program.command('observe'))
+    .description('record commands that ran elsewhere, from JSON Lines of {command, cwd, exitCode, output, root?}')
+    .option('--dry-run', 'only say what was understood')
+    .action(async (_options, command: Command) => {
+      const options: Options = command.optsWithGlobals();
+      const runs = await readJsonLines(process.stdin, OBSERVATION);
+      const result = await call('observe', { runs, dryRun: options.dryRun }, options);
+      printEach(result, result.results, options);
+    });
+  return program;
+}
+
+function addOperation(program: Command, name: OperationName, spec: CommandSpec): void {
+  const [group, verb] = name.includes('.') ? (name.split('.') as [string, string]) : [undefined, name];
+  const parent = group
+    ? (program.commands.find((command) => command.name() === group) ??
+      withCommonOptions(program.command(group)).description(GROUPS[group] ?? ''))
+    : program;
+  const command = parent.command(verb).description(spec.summary);
+  if (spec.argument) command.argument(spec.argument);
+  const shape: Record<string, z.ZodMiniType> = OPERATIONS[name].input.shape;
+  const flags = Object.entries(spec.flags ?? {}).map(([field, [flag, help]]) => {
+    const option = optionFor(shape[field]!, flag, help);
+    command.addOption(option);
+    return { field, option };
+  });
+  if (name === 'memory.add') command.option('--stdin', 'read JSON Lines of {kind, text, files?, tags?} instead');
+
+  withCommonOptions(command).action(async () => {
+    const options: Options = command.optsWithGlobals();
+    const input = Object.fromEntries(flags.map(({ field, option }) => [field, options[option.attributeName()]]));
+    if (spec.argument && command.args.length > 0) input[spec.argument.replace(/\W/g, '')] = command.args.join(' ');
+    if (options.stdin) return addFromInput(input, options);
+    if (name === 'memory.clear') input.confirm ??= await confirm('Erase all that ctx remembers of this repository?');
+    const result = await call(name, input, options).catch((error: unknown) => {
+      throw inFlagTerms(error, flags);
+    });
+    if (options.json) print(JSON.stringify(result));
+    else {
+      print(result.text);
+      printWarnings(result.warnings);
+    }
+    if ('checks' in result && result.checks.some((check) => check.status === 'error')) process.exitCode = 1;
+  });
+}
+
+function optionFor(schema: z.ZodMiniType, flag: string, help: string): Option {
+  const { def } = 'innerType' in schema.def ? (schema.def.innerType as z.ZodMiniType) : schema;
+  if (def.type === 'enum') {
+    const choices = Object.values((def as z.core.$ZodEnumDef).entries).join(', ');
+    return new Option(flag, `${help}: ${choices}`).argParser((value: string) => value.toLowerCase());
+  }
+  const option = new Option(flag, help);
+  if (def.type === 'number')
+    return option.argParser((value: string) => (/^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value));
+  return def.type === 'array'
+    ? option.argParser((value: string, earlier: string[] = []) => [...earlier, value])
+    : option;
+}
+
+/** Operations name fields; here the user typed flags. */
+function inFlagTerms(error: unknown, flags: { field: string; option: Option }[]): unknown {
+  if (!(error instanceof CtxError) || error.code !== 'usage') return error;
+  const message = error.message.replace(/(?<=^|\. )(\w+)(?:\.\d+)?:/g, (whole, name: string) => {
+    const flag = name === 'repo' ? '--repo' : flags.find(({ field }) => field === name)?.option.long;
+    return flag ? `${flag}:` : whole;
+  });
+  return new CtxError('usage', message, error.remedy);
+}
+
+async function addFromInput(given: Record<string, unknown>, options: Options): Promise<void> {
+  const stray = Object.keys(given).find((field) => given[field] !== undefined && field !== 'kind');
+  if (stray) throw new CtxError('usage', `--stdin: cannot be given with ${stray}.`, 'Put it in each line.');
+  const lessons = (await readJsonLines(process.stdin, LESSON_LINE)).map((lesson) => ({ kind: given.kind, ...lesson }));
+  const result = await call('memory.addMany', { lessons }, options);
+  printEach(
+    result,
+    result.ids.map((id) => ({ id })),
+    options,
+  );
+}
+
+function call<N extends OperationName>(name: N, input: unknown, options: Options): Promise<ResultOf<N>> {
+  return perform(name, openWorkspace(options), input, callerOf(options));
+}
+
+function printEach(result: { text: string; warnings: string[] }, lines: readonly unknown[], options: Options): void {
+  print(options.json ? lines.map((line) => JSON.stringify(line)).join('\n') : result.text);
+  printWarnings(result.warnings);
+}

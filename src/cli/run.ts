@@ -1,0 +1,91 @@
+/** `ctx run`: whatever goes wrong in ctx, the command runs, and its output and exit code are its own. */
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import spawn from 'cross-spawn';
+import { OutputBuffer } from '../evidence/output-buffer';
+import { errnoOf, explain, messageOf } from '../model/errors';
+import { perform } from '../operations/table';
+import { callerOf, type CommonOptions, openWorkspace, printWarnings } from './context';
+
+/** A background process that inherited the pipes may hold them open long after the command has ended. */
+const QUIET_AFTER_EXIT_MS = 500;
+const FORWARDED: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const SHELL_CODES = { notExecutable: 126, notFound: 127, signalBase: 128 };
+
+export async function runCommand(words: [string, ...string[]], options: CommonOptions): Promise<number> {
+  const output = new OutputBuffer();
+  const began = Date.now();
+  const cwd = folderFor(options);
+  const exitCode = await execute(words, cwd, output);
+  try {
+    const seen = {
+      command: words.map(quoted).join(' '),
+      cwd,
+      exitCode,
+      output: output.text(),
+      durationMs: Date.now() - began,
+    };
+    const result = await perform('capture.run', openWorkspace(options), { ...seen, source: 'run' }, callerOf(options));
+    // Standard output is the command's alone.
+    if (options.json) process.stderr.write(`${JSON.stringify(result)}\n`);
+    else printWarnings([result.text, ...result.warnings].filter(Boolean));
+  } catch (error) {
+    printWarnings([`The run was not recorded: ${explain(error)}`]);
+  }
+  return exitCode;
+}
+
+/** The current folder, unless `--repo` names a repository that it is not in. */
+function folderFor(options: CommonOptions): string {
+  try {
+    const named = options.repo === undefined ? undefined : openWorkspace(options).checkout.root;
+    return named === undefined || named === openWorkspace({}).checkout.root ? process.cwd() : named;
+  } catch {
+    return process.cwd();
+  }
+}
+
+function execute([program, ...args]: [string, ...string[]], cwd: string, output: OutputBuffer): Promise<number> {
+  return new Promise((resolve) => {
+    const child = spawn(program, args, { cwd, stdio: ['inherit', 'pipe', 'pipe'] });
+    let quiet: NodeJS.Timeout | undefined;
+    const relay = (from: Readable | null, to: NodeJS.WriteStream): void => {
+      from?.pipe(to, { end: false });
+      from?.on('data', (chunk: Buffer) => {
+        output.write(chunk);
+        quiet?.refresh();
+      });
+      to.on('error', () => from?.destroy());
+    };
+    relay(child.stdout, process.stdout);
+    relay(child.stderr, process.stderr);
+    // A terminal sends Ctrl-C to the command itself, which must not get it twice.
+    for (const signal of FORWARDED)
+      process.on(signal, () => (signal === 'SIGINT' && process.stdin.isTTY) || child.kill(signal));
+
+    child.on('error', (error) => {
+      const isMissing = errnoOf(error) === 'ENOENT';
+      const cause = isMissing
+        ? 'command not found'
+        : errnoOf(error) === 'EACCES'
+          ? 'Permission denied'
+          : messageOf(error);
+      process.stderr.write(`${program}: ${cause}\n`);
+      output.write(`${program}: ${cause}\n`);
+      resolve(isMissing ? SHELL_CODES.notFound : SHELL_CODES.notExecutable);
+    });
+    child.on('exit', (code, signal) => {
+      const finish = (): void => {
+        clearTimeout(quiet);
+        resolve(code ?? SHELL_CODES.signalBase + (signal ? constants.signals[signal] : 0));
+      };
+      const isHeldUp = (): boolean => process.stdout.writableNeedDrain || process.stderr.writableNeedDrain;
+      quiet = setTimeout(() => (isHeldUp() ? quiet?.refresh() : finish()), QUIET_AFTER_EXIT_MS);
+      child.on('close', finish);
+    });
+  });
+}
+
+function quoted(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

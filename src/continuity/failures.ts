@@ -1,0 +1,123 @@
+/** The life of a failure: seen, seen again, resolved by a run that covers it, and perhaps back. */
+import { covers } from '../evidence/covers';
+import type { Event } from '../model/events';
+import { derivedId, keyedId } from '../model/ids';
+import { type Changes, type Data, type Item, revise } from '../model/items';
+import type { Draft } from '../model/record';
+import type { FailureReading } from '../model/run';
+import { listed, oneLine } from '../model/text';
+
+export type Failure = Item<'failure'>;
+/** What lay between two runs. Undefined where a run did not see the working tree. */
+export type Between = Data<'failure'>['attempts'][number] & { isKnown: boolean };
+
+const ATTEMPTS_KEPT = 5;
+
+/** One id for a fingerprint everywhere. A failure that was forgotten starts afresh under the next one. */
+export function failureIdOf(fingerprint: string, isForgotten: (id: string) => boolean): string {
+  for (let generation = 0; ; generation++) {
+    const id = keyedId(`failure ${fingerprint} ${generation}`);
+    if (!isForgotten(id)) return id;
+  }
+}
+
+export function sightingIdOf(run: Event<'run'>): string {
+  return derivedId(run.id, 'failure');
+}
+
+/** `since` is what changed after the failure was last seen. */
+export function sighting(
+  id: string,
+  known: Failure | undefined,
+  run: Event<'run'>,
+  reading: FailureReading,
+  since: Between | undefined,
+): Draft {
+  const base = { id: sightingIdOf(run), kind: 'failure', of: id, after: known?.heads, by: run.by, where: run.where };
+  if (known && run.id < later(known.data.lastRun, known.data.passedRun))
+    return { ...base, body: {}, add: { count: 1 } };
+
+  const { command, folder, steps } = run.body;
+  const body: Changes<'failure'> = {
+    state: 'active',
+    reading: { ...reading },
+    command,
+    folder,
+    steps: steps.map((step) => ({ ...step })),
+    lastRun: run.id,
+    lastPlace: { ...run.where },
+  };
+  const isBack = known?.data.state === 'resolved';
+  if (known?.data.state !== 'active') body.firstRun = run.id;
+  else if (since && (since.files.length > 0 || since.commands.length > 0)) {
+    const { files, commands, diff } = since;
+    body.attempts = [...known.data.attempts, { files, commands, diff }].slice(-ATTEMPTS_KEPT);
+  }
+  return { ...base, body, add: isBack ? { count: 1, returns: 1 } : { count: 1 } };
+}
+
+export function isCoveredBy({ data }: Failure, pass: Event<'run'>): boolean {
+  return (
+    data.state === 'active' &&
+    pass.id > data.lastRun &&
+    covers(pass.body.steps, { steps: data.steps, failure: data.reading })
+  );
+}
+
+export function resolution(
+  failure: Failure,
+  pass: Event<'run'>,
+  between: Between,
+  edits: Record<string, string>,
+): Draft {
+  const { files, commands, diff } = between;
+  const isUnchanged = between.isKnown && files.length === 0 && commands.length === 0;
+  const isOtherCommand = oneLine(pass.body.command) !== oneLine(failure.data.command);
+  // A test that fails under one spelling of its command and passes under another is flaky all the same.
+  const isSameCheck = failure.data.steps.some((step) => step.check && failure.data.reading.kind === 'test');
+  const workedInstead = isOtherCommand && !isSameCheck && files.length === 0 && commands.length === 0;
+  const body: Changes<'failure'> = { state: 'resolved', passedRun: pass.id };
+  if (isUnchanged && !workedInstead) body.flaky = true;
+  else {
+    const passed = pass.body.command;
+    const at = new Date(pass.time).toISOString();
+    body.fix = { files, commands, diff, passed, at, edits, workedInstead: workedInstead ? passed : undefined };
+  }
+  return { ...revise(failure, body), id: derivedId(pass.id, failure.id), by: pass.by, where: pass.where };
+}
+
+export function placeOfFailure({ data: { reading } }: Failure): string {
+  return reading.file === null ? '' : reading.file + (reading.line === null ? '' : `:${reading.line}`);
+}
+
+export function describeChange(change: { files: string[]; commands: string[] }): string {
+  return [
+    change.files.length > 0 ? `editing ${listed(change.files, 3)}` : '',
+    change.commands.length > 0
+      ? `running ${listed(
+          change.commands.map((command) => oneLine(command, 80)),
+          2,
+          '; ',
+        )}`
+      : '',
+  ]
+    .filter(Boolean)
+    .join(' and ');
+}
+
+/** What ended the failure last time, as a sentence without its full stop. Empty when nothing is known. */
+export function describeFix({ data: { fix, flaky, state } }: Failure): string {
+  const before = state === 'active' ? ' before' : '';
+  if (fix?.workedInstead) return `Worked instead: ${oneLine(fix.workedInstead, 160)}`;
+  if (fix && describeChange(fix)) return `Fixed${before} by ${describeChange(fix)}`;
+  return flaky ? `Flaky: it passed${before} with nothing changed` : '';
+}
+
+export function describeAttempts({ data: { attempts } }: Failure): string {
+  const tried = [...new Set(attempts.map(describeChange))].slice(-2);
+  return tried.length > 0 ? `Did not help: ${tried.join('; ')}` : '';
+}
+
+function later(a: string, b: string): string {
+  return a > b ? a : b;
+}

@@ -1,0 +1,53 @@
+import { covers } from '../evidence/covers';
+import type { Event } from '../model/events';
+import type { Claim, Verification } from '../model/items';
+import { listed, oneLine } from '../model/text';
+
+export interface Standing {
+  /** Checks whose latest run on this content failed, or passed. */
+  failing: Event<'run'>[];
+  passing: Event<'run'>[];
+}
+
+export interface Verified {
+  verification: Verification;
+  /** What it rests on, as a clause. */
+  basis: string;
+}
+
+/** Where each check stands, given its runs on one and the same content. */
+export function standingOf(runs: readonly Event<'run'>[]): Standing {
+  const latest = new Map<string, Event<'run'>>();
+  for (const run of runs) {
+    const checks = run.body.steps.filter((step) => step.check);
+    if (run.body.outcome === 'unknown' || checks.length === 0) continue;
+    const key = checks.map((step) => `${step.folder} ${step.key}`).join('\n');
+    latest.delete(key);
+    latest.set(key, run);
+  }
+  const passing = [...latest.values()].filter((run) => run.body.outcome === 'pass');
+  const failing = [...latest.values()].filter(({ id, body: { outcome, steps, failure } }) => {
+    const isOutdone = (pass: Event<'run'>): boolean =>
+      pass.id > id && failure !== null && covers(pass.body.steps, { steps, failure });
+    return outcome === 'fail' && !passing.some(isOutdone);
+  });
+  return { failing, passing };
+}
+
+/** `earlier` are the session's runs, which tell a check that is out of date from one that never ran. */
+export function verify(claim: Claim, { failing, passing }: Standing, earlier: readonly Event<'run'>[]): Verified {
+  if (failing.length > 0) {
+    return { verification: claim === 'success' ? 'contradicted' : 'unverified', basis: `${named(failing)} failed` };
+  }
+  if (passing.length > 0) {
+    return { verification: claim === 'failure' ? 'unverified' : 'verified', basis: `${named(passing)} passed` };
+  }
+  const last = earlier.findLast(({ body }) => body.outcome !== 'unknown' && body.steps.some((step) => step.check));
+  const result = last?.body.outcome === 'pass' ? 'passed' : 'failed';
+  const basis = last ? `files changed after ${named([last])} ${result}` : 'no check was seen to run on these files';
+  return { verification: 'unverified', basis };
+}
+
+function named(runs: readonly Event<'run'>[]): string {
+  return listed(runs.map((run) => oneLine(run.body.command, 120)).reverse(), 2);
+}

@@ -1,0 +1,81 @@
+import { searchTextOf } from '../model/describe';
+import type { Data, Item } from '../model/items';
+import type { Place } from '../model/record';
+import { oneLine, unique } from '../model/text';
+import { sharedTerms, subjectTermsOf, termsNeeded } from './relevance';
+
+/** A task with what its sessions left. */
+export interface OpenTask {
+  task: Item<'task'>;
+  /** The newest handoff that a person or an agent wrote and nobody has reviewed. */
+  handoff?: Item<'handoff'>;
+  /** The branch that it was done on, when it loads here because its work has landed. */
+  landedFrom?: string;
+}
+
+export interface WorkState extends Pick<
+  Data<'task'>,
+  'status' | 'hypothesis' | 'discarded' | 'files' | 'next' | 'risks' | 'verified' | 'unverified' | 'gaps'
+> {
+  id: string;
+  task: string;
+  branch: string | null;
+  /** Whether `next` comes from a handoff that is still pending. */
+  nextIsUnreviewed: boolean;
+  landedFrom: string | null;
+  updated: string;
+}
+
+export function workStateOf({ task, handoff, landedFrom }: OpenTask): WorkState {
+  const { title, status, hypothesis, discarded, files, next, nextAt, risks, verified, unverified, gaps } = task.data;
+  const handedOver = handoff && handoff.created >= nextAt ? handoff.data.next : '';
+  return {
+    id: task.id,
+    task: title,
+    status,
+    hypothesis,
+    discarded,
+    files: unique([...files, ...(handoff?.data.files ?? [])]),
+    next: handedOver || next,
+    nextIsUnreviewed: handedOver !== '',
+    risks,
+    verified,
+    unverified,
+    gaps,
+    branch: task.where.branch ?? null,
+    landedFrom: landedFrom ?? null,
+    updated: new Date(Math.max(task.updated, handoff?.updated ?? 0)).toISOString(),
+  };
+}
+
+/** Work on a branch belongs to that branch in any checkout; detached work belongs to its checkout. */
+export function isSameLine(a: Place, b: Place): boolean {
+  return a.branch === b.branch && (a.branch !== undefined || a.checkout === b.checkout);
+}
+
+export function nameOfLine(place: Place): string {
+  return place.branch === undefined ? 'a detached checkout' : `branch ${place.branch}`;
+}
+
+export function hasTitle(task: Item<'task'>, title: string): boolean {
+  const normal = (text: string): string => oneLine(text).normalize('NFKC').toLowerCase().replace(/\.$/, '');
+  return normal(task.data.title) === normal(title);
+}
+
+/** The task that a request continues: the one most like it, or the newest when it names no subject. */
+export function chooseTask(tasks: readonly OpenTask[], request: string | undefined): OpenTask | undefined {
+  const exact = request === undefined ? undefined : tasks.find(({ task }) => hasTitle(task, request));
+  const subject = subjectTermsOf(request ?? '');
+  if (exact || subject.length === 0)
+    return exact ?? tasks.find(({ task }) => task.data.status !== 'paused') ?? tasks[0];
+  let best: { open: OpenTask; score: number } | undefined;
+  for (const open of tasks) {
+    const text = [open.task, open.handoff].map((item) => (item ? searchTextOf(item) : '')).join('\n');
+    const shared = sharedTerms(subject, text).length;
+    const inTitle = sharedTerms(subject, open.task.data.title).length;
+    // One stray word outside the title is a likeness only when the request is about little else.
+    const needed = Math.max(termsNeeded(subject), inTitle === 0 && subject.length > 2 ? 2 : 1);
+    if (shared >= needed && shared + inTitle > (best?.score ?? 0)) best = { open, score: shared + inTitle };
+  }
+  return best?.open;
+}

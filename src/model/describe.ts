@@ -1,0 +1,55 @@
+/** What items of every kind have in common, for lists and the search index. */
+import type { Item } from './items';
+
+/** The one line that stands for an item. */
+export function headlineOf(item: Item): string {
+  switch (item.kind) {
+    case 'task':
+      return item.data.title;
+    case 'handoff':
+      return item.data.summary || item.data.next || item.data.title;
+    case 'failure':
+      return item.data.reading.message;
+    case 'strategy':
+      return `${item.data.taskKind} in ${item.data.area}: ${item.data.command}`;
+    default:
+      return item.data.text;
+  }
+}
+
+export function pathsOf(item: Item): string[] {
+  if (item.kind === 'strategy') return item.data.entryFiles;
+  if (item.kind !== 'failure') return item.data.files;
+  const { reading, fix } = item.data;
+  return [...new Set([...(reading.file ? [reading.file] : []), ...(fix?.files ?? [])])];
+}
+
+export function searchTextOf(item: Item): string {
+  return [headlineOf(item), ...furtherTextOf(item), ...pathsOf(item).slice(0, 20)].join('\n');
+}
+
+export function isPinned(item: Item): boolean {
+  return item.kind !== 'handoff' && item.data.pinned;
+}
+
+/** Whether it still advises, or for a handoff, still waits for review. */
+export function isCurrent(item: Item): boolean {
+  return item.data.state === 'active' || item.data.state === 'pending';
+}
+
+function furtherTextOf(item: Item): string[] {
+  switch (item.kind) {
+    case 'task':
+      return [item.data.hypothesis, item.data.next, ...item.data.discarded, ...item.data.risks];
+    case 'handoff':
+      return item.data.summary ? [item.data.title, item.data.next] : [item.data.title];
+    case 'summary':
+      return [item.data.title, item.data.next];
+    case 'failure':
+      return [item.data.reading.tool, item.data.command, ...item.data.reading.tests.slice(0, 20)];
+    case 'strategy':
+      return item.data.tasks;
+    default:
+      return [item.data.reason, ...item.data.tags];
+  }
+}

@@ -1,0 +1,60 @@
+import { createHash, randomBytes } from 'node:crypto';
+
+/** Crockford's base 32, in lower case so that ids are safe as file names everywhere. */
+const DIGITS = '0123456789abcdefghjkmnpqrstvwxyz';
+const TIME_LENGTH = 9;
+const SEQUENCE_LENGTH = 3;
+const RANDOM_LENGTH = 12;
+const ORDER_LENGTH = TIME_LENGTH + SEQUENCE_LENGTH;
+export const SHORT_ID_LENGTH = 6;
+export const ID_PATTERN = /^[0-9a-hjkmnp-tv-z]{24}$/;
+
+let last = { time: 0, sequence: 0 };
+
+/** Ids sort by time, and within one process in the order that they were made. */
+export function newId(time: number = Date.now()): string {
+  last = { time, sequence: time === last.time ? last.sequence + 1 : 0 };
+  return encode(time, TIME_LENGTH) + encode(last.sequence, SEQUENCE_LENGTH) + digitsOf(randomBytes(RANDOM_LENGTH));
+}
+
+/** An id that every process derives alike, so that concluding the same thing twice stores it once. */
+export function derivedId(source: string, purpose: string): string {
+  return source.slice(0, ORDER_LENGTH) + hashedDigits(`${source} ${purpose}`);
+}
+
+/** The id of something that is known by a key and has no time of its own. */
+export function keyedId(key: string): string {
+  return '0'.repeat(ORDER_LENGTH) + hashedDigits(key);
+}
+
+/** Sorts before every id of this time, and after all earlier ones. */
+export function timePrefix(time: number): string {
+  return encode(Math.max(0, time), TIME_LENGTH);
+}
+
+export function timeOfId(id: string): number {
+  return [...id.slice(0, TIME_LENGTH)].reduce((time, digit) => time * 32 + DIGITS.indexOf(digit), 0);
+}
+
+/** The form that people and agents see and type. */
+export function shortId(id: string): string {
+  return id.slice(-SHORT_ID_LENGTH);
+}
+
+export function hashOf(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, 16);
+}
+
+function hashedDigits(text: string): string {
+  return digitsOf(createHash('sha256').update(text).digest().subarray(0, RANDOM_LENGTH));
+}
+
+function digitsOf(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => DIGITS[byte % 32]).join('');
+}
+
+function encode(value: number, length: number): string {
+  let text = '';
+  for (let rest = value; text.length < length; rest = Math.floor(rest / 32)) text = DIGITS[rest % 32] + text;
+  return text;
+}

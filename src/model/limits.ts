@@ -1,0 +1,38 @@
+/** Every limit of size, count and time. Each is well above real use; docs/limits.md says what happens past it. */
+export const LIMITS = {
+  /** Characters of one piece of text given to ctx. */
+  text: 200_000,
+  /** Characters of a title, a path, a tag or a name. */
+  name: 1_000,
+  /** Entries of a list in one call. */
+  list: 500,
+  /** Characters of a command line that are stored. */
+  command: 2_000,
+  /** Bytes of one record, and of one line of JSON Lines input. */
+  recordBytes: 4 * 1024 * 1024,
+  /** Lines of JSON Lines input in one call. */
+  inputLines: 200_000,
+  /** Characters of a request that are searched, and the distinct terms taken from them. */
+  query: 20_000,
+  queryTerms: 48,
+  /** The capsule's budget, in tokens. */
+  budget: { min: 64, default: 500, max: 4_000 },
+  /** Changed files named in one record. */
+  changedFiles: 500,
+  /** Changed files that are hashed, and the size of each; the rest are told apart by size and time. */
+  hashedFiles: 2_000,
+  hashedFileBytes: 8 * 1024 * 1024,
+  /** Files of a folder without Git that are looked at. */
+  plainFolderFiles: 20_000,
+  /** The newest events of a checkout that are read to make out its sessions. */
+  sessionEvents: 2_000,
+  /** Minutes without activity that end a session. */
+  idleMinutes: 30,
+  /** Days that raw evidence is kept. */
+  evidenceDays: 30,
+  /** Seconds that Git may stay silent. */
+  gitSeconds: 30,
+} as const;
+
+export const MINUTE = 60_000;
+export const DAY = 24 * 60 * MINUTE;

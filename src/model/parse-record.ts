@@ -1,0 +1,57 @@
+import * as z from 'zod/mini';
+import { EVENT_DETAIL, EVENT_SHAPES } from './events';
+import { ID_PATTERN } from './ids';
+import { isItemKind, ITEM_SHAPES } from './items';
+import { type CtxRecord, FORMAT_VERSION, isEventKind } from './record';
+
+export type ParsedLine = { record: CtxRecord } | { problem: string; newer?: true };
+
+const id = z.string().check(z.regex(ID_PATTERN));
+const fields = z.record(z.string(), z.unknown());
+const ENVELOPE = z.object({
+  v: z.literal(FORMAT_VERSION),
+  id,
+  kind: z.string(),
+  at: z.string().check(z.refine((at) => !Number.isNaN(Date.parse(at)))),
+  by: z.object({ agent: z.string(), session: z.optional(z.string()) }),
+  where: z.object({ checkout: z.string(), branch: z.optional(z.string()), commit: z.optional(z.string()) }),
+  of: z.optional(id),
+  after: z.optional(z.array(id)),
+  body: fields,
+  add: z.optional(fields),
+  detail: z.optional(EVENT_DETAIL),
+});
+export const TOMBSTONE = z.object({ ids: z.array(id) });
+
+/** Reads one stored line. Unknown fields and kinds pass through untouched. */
+export function parseRecord(line: string): ParsedLine {
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    return { problem: 'it is not JSON' };
+  }
+  const version = (value as Partial<CtxRecord> | null)?.v;
+  if (typeof version === 'number' && version > FORMAT_VERSION) {
+    return { problem: `it has format ${version}, from a newer ctx`, newer: true };
+  }
+  const record = value as CtxRecord;
+  const field = badField(ENVELOPE, value) ?? badBodyField(record);
+  return field === undefined ? { record } : { problem: `its field "${field}" is missing or wrong` };
+}
+
+function badBodyField(record: CtxRecord): string | undefined {
+  const { kind, body } = record;
+  if (kind === 'tombstone') return badField(TOMBSTONE, body);
+  if (isEventKind(kind)) return badField(EVENT_SHAPES[kind], body);
+  if (!isItemKind(kind)) return undefined;
+  const shape: Record<string, z.ZodMiniType> = ITEM_SHAPES[kind].shape;
+  return [...Object.entries(body), ...Object.entries(record.add ?? {})].find(
+    ([name, value]) => value !== null && Object.hasOwn(shape, name) && !shape[name]?.safeParse(value).success,
+  )?.[0];
+}
+
+function badField(shape: z.ZodMiniType, value: unknown): string | undefined {
+  const { error } = shape.safeParse(value);
+  return error && (error.issues[0]?.path.join('.') || 'v');
+}

@@ -1,0 +1,53 @@
+/** The envelope of everything that ctx stores. docs/storage.md describes the format. */
+
+export const FORMAT_VERSION = 1;
+
+/** Raw evidence: private to this machine, and kept for a limited time. Every other kind is durable. */
+export const EVENT_KINDS = ['start', 'end', 'run', 'edit', 'read', 'prompt', 'git', 'served'] as const;
+export type EventKind = (typeof EVENT_KINDS)[number];
+
+export interface Author {
+  agent: string;
+  /** The key of the session, where the caller had one. */
+  session?: string;
+}
+
+export interface Place {
+  /** `.` for the main working tree, else the name of the linked one. It survives a move of the folder. */
+  checkout: string;
+  branch?: string;
+  commit?: string;
+}
+
+export type Fields = Record<string, unknown>;
+
+export interface CtxRecord {
+  v: number;
+  id: string;
+  kind: string;
+  /** ISO 8601, in UTC. */
+  at: string;
+  by: Author;
+  where: Place;
+  /** The item that this record changes. Without it, the record starts an item of its own id. */
+  of?: string;
+  /** The records that this one follows and beats. */
+  after?: string[];
+  /** Fields to set. `null` clears one. */
+  body: Fields;
+  /** Fields to extend: lists are joined and numbers summed, so that concurrent additions all count. */
+  add?: Fields;
+  /** The bulky part of an event, which is loaded only when asked for. */
+  detail?: Fields;
+}
+
+/** A record before it is stamped with its version, time, author and place. */
+export type Draft = Pick<CtxRecord, 'kind' | 'body'> & Partial<Omit<CtxRecord, 'v' | 'kind' | 'body'>>;
+
+export function isEventKind(kind: string): kind is EventKind {
+  return (EVENT_KINDS as readonly string[]).includes(kind);
+}
+
+export function subjectOf(record: Pick<CtxRecord, 'id' | 'of'>): string {
+  return record.of ?? record.id;
+}

@@ -1,0 +1,63 @@
+import { DAY, MINUTE } from './limits';
+
+const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?)/g;
+/** Control characters, and the marks that reorder or hide text. Line breaks and tabs are not among them. */
+const INVISIBLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
+
+/** Text that cannot drive a terminal. Keeps its lines. */
+export function plain(text: string): string {
+  return text
+    .replace(ESCAPES, '')
+    .replace(/\r\n?|[\u2028\u2029\x85]/g, '\n')
+    .replace(INVISIBLE, '');
+}
+
+/** Plain text on one line, so that it cannot pose as another line of the output around it. */
+export function oneLine(text: string, max = Infinity): string {
+  const bounded = text.length > max * 8 ? text.slice(0, max * 8) : text;
+  return clip(plain(bounded).replace(/\s+/g, ' ').trim(), max);
+}
+
+export function clip(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const cut = text.slice(0, Math.max(0, max - 1)).replace(/[\ud800-\udbff]$/, '');
+  return `${cut.trimEnd()}…`;
+}
+
+/** One line that Markdown shows as it is: no link, markup or HTML. */
+export function markdownText(text: string, max = Infinity): string {
+  return oneLine(text, max)
+    .replace(/[\\`*_[\]<>|~&$]|:(?=\/\/)|(?<=\bwww)\./g, '\\$&')
+    .replace(/^[#+=-]/, '\\$&')
+    .replace(/^(\d+)([.)])/, '$1\\$2');
+}
+
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count} ${count === 1 ? singular : plural}`;
+}
+
+/** The first `max` entries, and how many more there are. */
+export function listed(entries: readonly string[], max: number, separator = ', '): string {
+  const more = entries.length - max;
+  return entries.slice(0, max).join(separator) + (more > 0 ? ` and ${more} more` : '');
+}
+
+export function ago(time: number, now: number): string {
+  const elapsed = now - time;
+  if (elapsed < MINUTE) return 'just now';
+  if (elapsed < 60 * MINUTE) return `${Math.floor(elapsed / MINUTE)} min ago`;
+  if (elapsed < 2 * DAY) return `${Math.floor(elapsed / (60 * MINUTE))} h ago`;
+  if (elapsed < 90 * DAY) return `${Math.floor(elapsed / DAY)} days ago`;
+  return `${Math.floor(elapsed / (30 * DAY))} months ago`;
+}
+
+export function unique<T>(values: Iterable<T>): T[] {
+  return [...new Set(values)];
+}
+
+/** Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder().decode(bytes);
+}

@@ -1,0 +1,67 @@
+import * as z from 'zod/mini';
+import { workStateOf } from '../continuity/work-state';
+import { CtxError } from '../model/errors';
+import { shortId } from '../model/ids';
+import { TASK_STATUSES } from '../model/items';
+import type { Draft } from '../model/record';
+import { oneLine } from '../model/text';
+import { Branches } from './branches';
+import { currentTask, ownSession, writeTask } from './current-task';
+import { placeName } from './describe';
+import { openMemory } from './open-memory';
+import { anyText, name, names, operation, texts } from './operation';
+import { editsOf, knownBlobs } from './session-work';
+
+export const checkpoint = operation(
+  {
+    task: z.optional(name),
+    status: z.optional(z.enum(TASK_STATUSES)),
+    hypothesis: z.optional(anyText),
+    discarded: z.optional(texts),
+    next: z.optional(anyText),
+    risks: z.optional(texts),
+    files: z.optional(names),
+    verified: z.optional(texts),
+    unverified: z.optional(texts),
+  },
+  async (workspace, input, caller) => {
+    const files = input.files?.map((file) => workspace.pathOf(file, 'files'));
+    const memory = await openMemory(workspace);
+    const session = ownSession(memory, caller);
+    const task = (await currentTask(memory, session, input.task))?.task;
+    const subject = task ?? input.task ?? session?.request;
+    if (subject === undefined) {
+      throw new CtxError('usage', 'task: required, since no task is open on this branch.', 'Name the task.');
+    }
+
+    const { status, next, discarded, risks, verified, unverified } = input;
+    const isRuledOut = task !== undefined && discarded?.includes(task.data.hypothesis);
+    const edits = knownBlobs(await editsOf(memory, session, await memory.tree()));
+    const { id, draft } = writeTask(
+      memory,
+      subject,
+      {
+        status: status ?? (task?.data.status === 'done' ? 'active' : undefined),
+        state: status === 'done' ? 'resolved' : 'active',
+        hypothesis: input.hypothesis ?? (isRuledOut ? '' : undefined),
+        next,
+        nextAt: next === undefined ? undefined : memory.now,
+        unverified: unverified ?? (verified && task?.data.unverified.filter((claim) => !verified.includes(claim))),
+        edits: Object.keys(edits).length > 0 ? { ...task?.data.edits, ...edits } : undefined,
+      },
+      { discarded, risks, files, verified },
+    );
+    const joining: Draft[] =
+      workspace.isPaused() || session?.task === id ? [] : [{ kind: 'start', body: { task: id } }];
+    await workspace.write([draft, ...joining], { ...caller, session: caller.session ?? session?.key }, true);
+
+    const saved = (await workspace.store()).items.get(id, 'task');
+    if (!saved) throw new CtxError('not-found', 'The task was forgotten meanwhile.', 'Save it again.');
+    const workState = workStateOf(new Branches(memory).open(saved));
+    const lines = [
+      `Saved "${oneLine(workState.task, 120)}" [${shortId(id)}] in ${placeName(memory)}: ${workState.status}.`,
+      workState.next && `Next: ${oneLine(workState.next, 240)}`,
+    ];
+    return { text: lines.filter(Boolean).join('\n'), workState, lease: null };
+  },
+);

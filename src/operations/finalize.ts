@@ -1,0 +1,166 @@
+import * as z from 'zod/mini';
+import { draftIdOf, replaceHandoffs } from '../continuity/handoffs';
+import { commandResultsOf, runsOf, type Session, sessionOfCall } from '../continuity/sessions';
+import { standingOf, verify } from '../continuity/verification';
+import { isSameLine } from '../continuity/work-state';
+import { CtxError } from '../model/errors';
+import { hashOf, newId, shortId } from '../model/ids';
+import { CLAIMS, create, type Data, type Item, revise, type Verification } from '../model/items';
+import { DAY } from '../model/limits';
+import type { Draft } from '../model/record';
+import { redact } from '../model/redact';
+import { counted, listed, oneLine } from '../model/text';
+import { treeFields } from './capture';
+import { currentTask, writeTask } from './current-task';
+import { placeName } from './describe';
+import { pendingHandoffsOn } from './drafts';
+import { draftLessons } from './lessons';
+import type { Memory } from './memory';
+import { openMemory } from './open-memory';
+import { anyText, name, names, operation, text, texts } from './operation';
+import { editsOf, failuresOf, knownBlobs } from './session-work';
+import type { Caller } from './workspace';
+
+export interface Finalized {
+  id: string;
+  text: string;
+  verification: Verification;
+  /** What the verification rests on. */
+  basis: string;
+  filesEdited: string[];
+  compliance: Data<'summary'>['compliance'];
+  /** The id of the handoff left for review. */
+  handoff: string | null;
+}
+
+export const finalize = operation(
+  {
+    status: z.enum(CLAIMS),
+    summary: text,
+    next: z.optional(anyText),
+    decisions: z.optional(texts),
+    files: z.optional(names),
+    task: z.optional(name),
+  },
+  async (workspace, input, caller): Promise<Finalized> => {
+    const named = input.files?.map((file) => workspace.pathOf(file, 'files')) ?? [];
+    const memory = await openMemory(workspace);
+    const { store, place } = memory;
+    const tree = await memory.tree();
+    const session = sessionToFinalize(memory, caller);
+    const request = hashOf(redact(JSON.stringify(input)));
+    const [latest] = store.items
+      .list({ kinds: ['summary'], branches: [place.branch ?? ''], limit: 8 })
+      .filter(
+        ({ data, where }) =>
+          data.request === request && data.digest === tree.digest && where.checkout === place.checkout,
+      );
+    const isRepeat = latest && store.events.latest(place.checkout, 'run', 1, latest.id).length === 0;
+    if (isRepeat && (!session || session.began > latest.created)) return answer(memory, latest);
+
+    const edits = await editsOf(memory, session, tree);
+    const files = [...edits.keys()];
+    const runs = runsOf(session);
+    const { verification, basis } = verify(
+      input.status,
+      standingOf(store.events.checksAt(place.checkout, tree.digest)),
+      runs,
+    );
+    const next = input.next ?? '';
+    const isFinished = input.status === 'success' && next === '' && verification !== 'contradicted';
+
+    const open = (await currentTask(memory, session, input.task))?.task;
+    const title = open?.data.title ?? input.task ?? session?.request ?? oneLine(input.summary.split('\n')[0] ?? '', 80);
+    const task =
+      open || !isFinished
+        ? writeTask(
+            memory,
+            open ?? title,
+            {
+              ...(isFinished ? { state: 'resolved', status: 'done' } : { state: 'active' }),
+              ...(input.status === 'success' ? { next: '' } : {}),
+              edits: { ...open?.data.edits, ...knownBlobs(edits) },
+            },
+            { files: [...files, ...named].slice(0, 20) },
+          )
+        : undefined;
+    const decisions = await draftLessons(
+      workspace,
+      (input.decisions ?? []).map((decision) => ({ kind: 'decision', text: decision })),
+      knownBlobs(edits),
+    );
+    const common = {
+      task: task?.id,
+      title: oneLine(title, 200),
+      next,
+      claim: input.status,
+      verification,
+      basis,
+      files,
+      commands: commandResultsOf(runs),
+      session: session?.id,
+    };
+    const failures = failuresOf(memory, session);
+    const handoff = isFinished
+      ? undefined
+      : create('handoff', newId(), { ...common, summary: input.summary, failures, edits: knownBlobs(edits) });
+    const summary = create('summary', newId(), {
+      ...common,
+      text: input.summary,
+      digest: tree.digest,
+      claimedFiles: named.filter((file) => !edits.has(file)),
+      decisions: decisions.map((decision) => decision.id),
+      failures,
+      handoff: handoff?.id,
+      request,
+    });
+    const { tree: treeBody, detail } = treeFields(tree);
+    const end: Draft = { kind: 'end', body: { tree: treeBody, summary: summary.id, session: session?.id }, detail };
+    const drafts = [task?.draft, ...decisions, handoff, summary, ...outdated(memory, session, task?.id), end];
+    await workspace.write(
+      drafts.filter((draft) => draft !== undefined),
+      { ...caller, session: caller.session ?? session?.key },
+      true,
+    );
+
+    const saved = (await workspace.store()).items.get(summary.id, 'summary');
+    if (!saved) throw new CtxError('not-found', 'The summary was forgotten meanwhile.', 'Finalize again.');
+    return answer(memory, saved);
+  },
+);
+
+/** A finalize after a break still belongs to the session that the break ended. */
+function sessionToFinalize({ sessions, place, now }: Memory, caller: Caller): Session | undefined {
+  const session = sessionOfCall(sessions, caller) ?? (caller.session === undefined ? sessions.at(-1) : undefined);
+  if (session === undefined || session === 'several' || session.state === 'finalized') return undefined;
+  if (session.state === 'open' || (session.key === caller.session && session.key !== undefined)) return session;
+  const isTakenUp = session.events.at(-1)?.kind !== 'end' && now - session.lastActive < DAY;
+  return isTakenUp && isSameLine(session.where, place) ? session : undefined;
+}
+
+/** The handoffs that this finalize has the last word over: its task's, and its own session's draft. */
+function outdated({ store, place }: Memory, session: Session | undefined, task: string | undefined): Draft[] {
+  const ofTask = task === undefined ? [] : store.items.list({ kinds: ['handoff'], states: ['pending'], task });
+  const drafts = pendingHandoffsOn(store, place).filter(({ data }) => data.draft && data.task === undefined);
+  const own = drafts.filter(({ id }) => session && id === draftIdOf(session));
+  const others = [...ofTask, ...drafts.filter((draft) => !own.includes(draft))];
+  return [
+    ...own.map((draft) => revise(draft, { state: 'superseded' })),
+    ...replaceHandoffs(others, { task, draft: false }),
+  ];
+}
+
+function answer(memory: Memory, { id, data }: Item<'summary'>): Finalized {
+  const { title, claim, verification, basis, files, claimedFiles, decisions, next, handoff, compliance } = data;
+  const lines = [
+    `Saved "${oneLine(title, 120)}" [${shortId(id)}] in ${placeName(memory)}.`,
+    `Result: ${claim}, ${verification} (${oneLine(basis)}).`,
+    files.length > 0 ? `Edited: ${oneLine(listed(files, 6))}` : 'No edits were seen.',
+    claimedFiles.length > 0 ? `Named, but no change was seen: ${oneLine(listed(claimedFiles, 6))}` : '',
+    decisions.length > 0 ? `Kept ${counted(decisions.length, 'decision')}: ${decisions.map(shortId).join(', ')}` : '',
+    next && `Next: ${oneLine(next, 240)}`,
+    handoff ? `Handoff [${shortId(handoff)}] waits for the next session.` : 'Nothing is left open.',
+  ];
+  const text = lines.filter(Boolean).join('\n');
+  return { id, text, verification, basis, filesEdited: files, compliance, handoff: handoff ?? null };
+}

@@ -1,0 +1,35 @@
+import { CtxError } from '../model/errors';
+import { SHORT_ID_LENGTH } from '../model/ids';
+import type { Item } from '../model/items';
+import { oneLine } from '../model/text';
+import { liveDrafts } from './drafts';
+import type { Memory } from './memory';
+
+/** Takes an id as it is printed: whole or short, in brackets or not, in either letter case. */
+export function matchItems({ store }: Memory, typed: string): Item[] {
+  const id = endingOf(typed);
+  return id.length >= SHORT_ID_LENGTH ? store.items.withIdEnding(id) : [];
+}
+
+/** Finds a stored item, or the draft handoff of a session that is still open. */
+export async function findItem(memory: Memory, typed: string): Promise<Item> {
+  const id = endingOf(typed);
+  let items = matchItems(memory, id);
+  if (id.length >= SHORT_ID_LENGTH && items.every((item) => item.kind === 'handoff' && item.data.draft)) {
+    const live = (await liveDrafts(memory)).filter((draft) => draft.id.endsWith(id));
+    if (live.length > 0) items = live;
+  }
+  if (items.length > 1) {
+    throw new CtxError('usage', `id: ${id} fits ${items.map((item) => item.id).join(' and ')}.`, 'Give the whole id.');
+  }
+  if (items[0]) return items[0];
+  throw new CtxError(
+    'not-found',
+    `Nothing has the id ${oneLine(typed, 40)}.`,
+    '`ctx memory list --all` and `ctx handoff list` show the ids.',
+  );
+}
+
+function endingOf(typed: string): string {
+  return typed.toLowerCase().replace(/^\[|\]$/g, '');
+}

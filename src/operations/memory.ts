@@ -1,0 +1,17 @@
+import type { Session } from '../continuity/sessions';
+import type { Place } from '../model/record';
+import type { Tree } from '../repo/tree';
+import type { Store } from '../store/store';
+import type { Workspace } from './workspace';
+
+/** What is remembered, as one call sees it. */
+export interface Memory {
+  workspace: Workspace;
+  store: Store;
+  place: Place;
+  /** The recent sessions of this checkout, oldest first. */
+  sessions: Session[];
+  now: number;
+  /** Today's working tree, read at most once. */
+  tree(): Promise<Tree>;
+}

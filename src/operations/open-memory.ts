@@ -1,0 +1,31 @@
+/** Opens the memory for an operation: the database, with the consequences of all evidence drawn. */
+import { CtxError, explain } from '../model/errors';
+import { readTree, type Tree } from '../repo/tree';
+import { readSessions, storeDrafts } from './drafts';
+import type { Memory } from './memory';
+import { settleRuns } from './settle';
+import type { Workspace } from './workspace';
+
+export function lazyTree(workspace: Workspace): () => Promise<Tree> {
+  let tree: Promise<Tree> | undefined;
+  const read = (): Promise<Tree> =>
+    readTree(workspace.checkout).catch((error: unknown) => {
+      workspace.warn(`Changed files are unknown: ${explain(error)}`);
+      return { changed: {}, files: new Map() };
+    });
+  return () => (tree ??= read());
+}
+
+export async function openMemory(workspace: Workspace, tree = lazyTree(workspace)): Promise<Memory> {
+  const [store, place] = await Promise.all([workspace.store(), workspace.place()]);
+  const now = Date.now();
+  const memory: Memory = { workspace, store, place, sessions: readSessions(store, place.checkout, now), now, tree };
+  try {
+    await settleRuns(memory);
+    await storeDrafts(memory);
+  } catch (error) {
+    if (!(error instanceof CtxError)) throw error;
+    workspace.warn(`Recent work is not taken into account yet: ${explain(error)}`);
+  }
+  return memory;
+}

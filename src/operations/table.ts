@@ -1,0 +1,65 @@
+/** Every operation, by name. The command line, the language-model tools and the editor all call through here. */
+import { checkpoint } from './checkpoint';
+import { doctor } from './doctor';
+import { finalize } from './finalize';
+import { acceptHandoff, addHandoff, discardHandoff, listHandoffs } from './handoff';
+import { addMemories, addMemory } from './memory-add';
+import { clearMemory, forgetMemory } from './memory-forget';
+import { listMemories, searchMemories, showMemory } from './memory-read';
+import { pinMemory, retireMemory } from './memory-revise';
+import { captureGit, captureRun, captureSaves, observe } from './observe';
+import { type Operation, parseInput } from './operation';
+import { overview } from './overview';
+import { pause, unpause } from './pause';
+import { resume } from './resume';
+import { keepUp } from './upkeep';
+import type { Caller, Workspace } from './workspace';
+
+export const OPERATIONS = {
+  resume,
+  checkpoint,
+  finalize,
+  'memory.add': addMemory,
+  'memory.addMany': addMemories,
+  'memory.search': searchMemories,
+  'memory.list': listMemories,
+  'memory.show': showMemory,
+  'memory.retire': retireMemory,
+  'memory.pin': pinMemory,
+  'memory.forget': forgetMemory,
+  'memory.clear': clearMemory,
+  'handoff.add': addHandoff,
+  'handoff.list': listHandoffs,
+  'handoff.accept': acceptHandoff,
+  'handoff.discard': discardHandoff,
+  pause,
+  unpause,
+  doctor,
+  overview,
+  observe,
+  'capture.run': captureRun,
+  'capture.saves': captureSaves,
+  'capture.git': captureGit,
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+export type ResultOf<N extends OperationName> = Awaited<ReturnType<(typeof OPERATIONS)[N]['run']>> & {
+  /** What went wrong beside the call without failing it. */
+  warnings: string[];
+};
+
+export async function perform<N extends OperationName>(
+  name: N,
+  workspace: Workspace,
+  input: unknown,
+  caller: Caller,
+): Promise<ResultOf<N>> {
+  const operation = OPERATIONS[name] as Operation;
+  const parsed = parseInput(operation.input, input);
+  return workspace.inTurn(async () => {
+    const result = await operation.run(workspace, parsed, caller);
+    // A diagnosis changes nothing unless it is asked to.
+    if (name !== 'doctor' || parsed.fix) await keepUp(workspace);
+    return { ...result, warnings: workspace.takeWarnings() } as ResultOf<N>;
+  });
+}

@@ -1,0 +1,119 @@
+/** The tools that language models get, alike in VS Code and over MCP. Their schemas come from the operations'. */
+import * as z from 'zod/mini';
+import { CtxError } from '../model/errors';
+import { type OperationName, OPERATIONS, perform, type ResultOf } from './table';
+import type { Caller, Workspace } from './workspace';
+
+type JsonSchema = Record<string, unknown>;
+
+export interface Tool {
+  name: string;
+  title: string;
+  description: string;
+  /** Whether it leaves what is remembered as it was. */
+  readOnly: boolean;
+  /** One operation, or one for each value of the `action` field. */
+  operations: OperationName | Record<string, OperationName>;
+  inputSchema: { type: 'object'; properties: Record<string, JsonSchema>; required?: string[] };
+}
+
+/** Operations that erase what cannot be had again. */
+export const DESTRUCTIVE: readonly OperationName[] = ['memory.forget', 'memory.clear'];
+
+/** Fields that operations take but tools do not offer, since every word of a definition is paid for in every chat. */
+const UNOFFERED = ['offset', 'as'];
+
+export const TOOLS: Tool[] = [
+  tool('ctx_resume', 'Resume Work', 'resume', true, {
+    description:
+      'Call first. Returns what earlier sessions left for this task: next action, failures and their fixes, decisions, files.',
+    hints: { task: "The user's request", budget: 'Tokens' },
+  }),
+  tool('ctx_finalize', 'Finalize Session', 'finalize', false, {
+    description:
+      'Call last. Saves a summary and a handoff, and checks the status against the tests that ran. Relay the answer to the user.',
+    hints: { next: 'What remains, if anything', decisions: 'Lasting choices, with reasons' },
+  }),
+  tool('ctx_checkpoint', 'Save Work State', 'checkpoint', false, {
+    description: 'Start a task or save progress on it. Give only what changed.',
+    hints: { task: 'Short title', discarded: 'Hypotheses ruled out' },
+  }),
+  tool('ctx_handoff', 'Handoffs', actionsOf('handoff'), false, {
+    description: 'Leave a note for the next session, or review one.',
+  }),
+  tool('ctx_memory', 'Memory', actionsOf('memory'), false, {
+    description:
+      'Search memory, or add a lasting decision, constraint or note. Forget and clear erase for good: only when the user asks.',
+    hints: { supersedes: 'Id it replaces', off: 'Unpin' },
+  }),
+];
+
+/** The operation that a call means, with its input. `repo` is for the front door, which has chosen the workspace. */
+export function resolveCall(name: string, call: unknown): { operation: OperationName; input: Record<string, unknown> } {
+  const found = TOOLS.find((candidate) => candidate.name === name);
+  if (!found)
+    throw new CtxError('usage', `There is no tool ${name}.`, `Use one of ${TOOLS.map((one) => one.name).join(', ')}.`);
+  if (call !== undefined && (typeof call !== 'object' || call === null || Array.isArray(call))) {
+    throw new CtxError('usage', 'input: must be an object.', 'Correct it and try again.');
+  }
+  // Models often send null for a field that they mean to leave out.
+  const given = Object.entries(call ?? {}).filter(([field, value]) => value !== null && field !== 'repo');
+  if (typeof found.operations === 'string') return { operation: found.operations, input: Object.fromEntries(given) };
+  const { action, ...input } = Object.fromEntries(given);
+  const operation =
+    typeof action === 'string' && Object.hasOwn(found.operations, action) ? found.operations[action] : undefined;
+  if (operation) return { operation, input };
+  throw new CtxError(
+    'usage',
+    `action: must be one of ${Object.keys(found.operations).join(', ')}.`,
+    'Correct it and try again.',
+  );
+}
+
+export async function callTool(
+  name: string,
+  workspace: Workspace,
+  call: unknown,
+  caller: Caller,
+): Promise<ResultOf<OperationName>> {
+  const { operation, input } = resolveCall(name, call);
+  const result = await perform(operation, workspace, input, caller);
+  return { ...result, text: [result.text, ...result.warnings.map((warning) => `Warning: ${warning}`)].join('\n') };
+}
+
+function actionsOf(group: string): Record<string, OperationName> {
+  const names = (Object.keys(OPERATIONS) as OperationName[]).filter((name) =>
+    new RegExp(`^${group}\\.[a-z]+$`).test(name),
+  );
+  return Object.fromEntries(names.map((name) => [name.slice(group.length + 1), name]));
+}
+
+function tool(
+  name: string,
+  title: string,
+  operations: Tool['operations'],
+  readOnly: boolean,
+  { description, hints = {} }: { description: string; hints?: Record<string, string> },
+): Tool {
+  const isSingle = typeof operations === 'string';
+  const properties: Record<string, JsonSchema> = isSingle
+    ? {}
+    : { action: { type: 'string', enum: Object.keys(operations) } };
+  let required = ['action'];
+  for (const operation of isSingle ? [operations] : Object.values(operations)) {
+    const schema = z.toJSONSchema(OPERATIONS[operation].input as z.ZodMiniType, { io: 'input' });
+    if (isSingle) required = schema.required ?? [];
+    for (const [field, value] of Object.entries(schema.properties ?? {})) {
+      if (UNOFFERED.includes(field)) continue;
+      properties[field] = { ...slim(value as JsonSchema), ...(hints[field] ? { description: hints[field] } : {}) };
+    }
+  }
+  properties.repo = { type: 'string', description: 'Folder, if several' };
+  const inputSchema = { type: 'object' as const, properties, ...(required.length > 0 ? { required } : {}) };
+  return { name, title, description, readOnly, operations, inputSchema };
+}
+
+/** Types and choices only. Bounds are left to the error that names them. */
+function slim({ type, enum: choices, items }: JsonSchema): JsonSchema {
+  return { type, ...(choices ? { enum: choices } : {}), ...(items ? { items: slim(items as JsonSchema) } : {}) };
+}

@@ -1,0 +1,121 @@
+/** The housekeeping that follows a call which loaded the database. None of it may fail that call. */
+import * as path from 'node:path';
+import { CtxError, explain, storageError } from '../model/errors';
+import { DAY, LIMITS } from '../model/limits';
+import { otherCheckoutRoots } from '../repo/checkout';
+import { listFolder, readText, remove, writeWhole } from '../repo/files';
+import type { Journal } from '../store/journal';
+import { withMaintenanceLock } from '../store/lock';
+import { erase, expiredFilesOf, pack, smallFilesOf, sweepTemporaryFiles } from '../store/maintenance';
+import { Mirror } from '../store/mirror';
+import { readRecords } from '../store/read-records';
+import type { Store } from '../store/store';
+import { hasViews, writeViews } from './mirror-views';
+import type { Workspace } from './workspace';
+
+/** Holds how many ids were forgotten when erasing last ran to its end. */
+const ERASED_FILE = 'erased';
+
+export async function keepUp(workspace: Workspace): Promise<void> {
+  if (!workspace.loadedStore) return;
+  try {
+    let store = await workspace.store();
+    let isRearranged = false;
+    if (workspace.journal.isWritable()) {
+      isRearranged = await adoptStandIn(workspace);
+      await eraseForgotten(workspace, store);
+      isRearranged = tidy(workspace.journal, store) || isRearranged;
+      if (isRearranged) store = await workspace.store();
+    }
+    await workspace.withMirror((mirror) => syncMirror(mirror, workspace.journal, store));
+    store.saveIfWorthwhile(isRearranged);
+  } catch (error) {
+    const cause = storageError(error, workspace.journal.folder);
+    if (!(cause instanceof CtxError && cause.code === 'read-only'))
+      workspace.warn(`Housekeeping was put off: ${explain(cause)}`);
+  }
+}
+
+/** Takes what is forgotten out of every file within reach. False when another process has the lock. */
+export async function eraseForgotten(workspace: Workspace, store: Store): Promise<boolean> {
+  const { journal, checkout } = workspace;
+  const count = store.forgottenCount();
+  if (!store.metForgotten && count <= Number(readText(journal.pathOf(ERASED_FILE)) ?? 0)) return true;
+  const journals = (await workspace.journals()).filter((one) => one.isWritable());
+  if (!journals[0]) return false;
+  const mirrors = [checkout.root, ...otherCheckoutRoots(checkout)]
+    .map((root) => new Mirror(root))
+    .filter((mirror) => !mirror.obstacle() && mirror.stamp !== undefined);
+  return withMaintenanceLock(journals[0], () => {
+    const forgotten = store.forgottenIds();
+    const folders = [
+      ...journals.flatMap((one) => [one.records, one.evidence, one.damaged]),
+      ...mirrors.map((mirror) => mirror.records),
+    ];
+    for (const folder of folders) {
+      erase(folder, forgotten);
+      sweepTemporaryFiles(folder.path);
+    }
+    for (const mirror of mirrors) mirror.deleteViews();
+    for (const folder of [journal.pathOf('databases'), workspace.databaseFolder]) sweepTemporaryFiles(folder);
+    for (const name of listFolder(journal.pathOf('databases'))) {
+      const file = path.join(journal.pathOf('databases'), name);
+      if (file !== store.file && name.endsWith('.sqlite')) remove(file);
+    }
+    store.saveIfWorthwhile();
+    store.metForgotten = false;
+    if (journals[0] === journal) writeWhole(journal.pathOf(ERASED_FILE), String(count));
+  });
+}
+
+/** Moves what was written while the Git folder was read-only into the main journal. */
+async function adoptStandIn(workspace: Workspace): Promise<boolean> {
+  const [journal, standIn] = await workspace.journals();
+  if (!journal || !standIn) return false;
+  journal.create();
+  for (const part of ['records', 'evidence'] as const) {
+    for (const name of standIn[part].list()) {
+      const lines = standIn[part].read(name);
+      if (lines) journal[part].publish(lines, name);
+      standIn[part].delete(name);
+    }
+  }
+  if (standIn.isPaused()) journal.setPaused(true);
+  standIn.removeIfEmpty();
+  return true;
+}
+
+/** Packs small files and expires old evidence. Returns whether it did either. */
+function tidy(journal: Journal, store: Store): boolean {
+  const isSettled = store.events.unsettledRuns(1).length === 0;
+  const expired = isSettled ? expiredFilesOf(journal.evidence, Date.now() - LIMITS.evidenceDays * DAY) : [];
+  const [records, evidence] = [smallFilesOf(journal.records, false), smallFilesOf(journal.evidence, true)];
+  if (expired.length + records.length + evidence.length === 0) return false;
+  return withMaintenanceLock(journal, () => {
+    for (const name of expired) journal.evidence.delete(name);
+    for (const names of records) pack(journal.records, names);
+    for (const names of evidence) pack(journal.evidence, names);
+    for (const folder of [journal.folder, journal.records.path, journal.evidence.path, journal.pathOf('databases')]) {
+      sweepTemporaryFiles(folder);
+    }
+  });
+}
+
+/** A file leaves the mirror only when the journal accounts for all that it holds, since it may be the last copy. */
+function syncMirror(mirror: Mirror, journal: Journal, store: Store): void {
+  const copies = mirror.records.list();
+  const originals = journal.records.list();
+  const [copied, current] = [new Set(copies), new Set(originals)];
+  mirror.copy(
+    journal.records,
+    originals.filter((name) => !copied.has(name)),
+  );
+  for (const name of copies.filter((copy) => !current.has(copy))) {
+    const content = readRecords(mirror.records, name);
+    if (content?.records.every(({ record }) => store.isAccountedFor(record))) mirror.records.delete(name);
+  }
+  const stamp = `${journal.id() ?? ''} ${store.signature()}`;
+  if (mirror.stamp === stamp && hasViews(mirror)) return;
+  writeViews(mirror, store);
+  mirror.setStamp(stamp);
+}

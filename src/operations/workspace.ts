@@ -1,0 +1,196 @@
+import * as path from 'node:path';
+import { CtxError, explain } from '../model/errors';
+import { type Author, type CtxRecord, type Draft, isEventKind, type Place } from '../model/record';
+import { stamp } from '../model/stamp';
+import { type Checkout, findCheckout } from '../repo/checkout';
+import { statOf } from '../repo/files';
+import { placeOf } from '../repo/head';
+import { isTracked } from '../repo/history';
+import { storedPath } from '../repo/paths';
+import { Journal } from '../store/journal';
+import { Mirror } from '../store/mirror';
+import type { Store } from '../store/store';
+import { watchPaths } from '../store/watch';
+
+export interface Caller extends Author {
+  /** A `tool` or `hook` call comes from an agent's host; the others from a person, or an agent's shell. */
+  door: 'cli' | 'editor' | 'tool' | 'hook';
+}
+
+export interface WorkspaceOptions {
+  /** Where the database is kept. Outside VS Code it is kept beside the journal. */
+  databaseFolder?: string;
+}
+
+/** One checkout with its journal, mirror and database. The database is loaded only when a query needs it. */
+export class Workspace {
+  readonly checkout: Checkout;
+  /** The journal that has the last word. */
+  readonly journal: Journal;
+  /** Stands in for a journal inside a Git folder that cannot be written. */
+  readonly standIn: Journal | undefined;
+  readonly mirror: Mirror;
+  private readonly warnings = new Set<string>();
+  private opened: Store | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly folder: string,
+    private readonly options: WorkspaceOptions,
+  ) {
+    this.checkout = findCheckout(folder);
+    this.mirror = new Mirror(this.checkout.root);
+    const local = new Journal(path.join(this.mirror.folder, 'journal'));
+    this.journal = this.checkout.git ? new Journal(path.join(this.checkout.git.commonFolder, 'ctx')) : local;
+    this.standIn = this.checkout.git && local;
+  }
+
+  static open(folder: string, options: WorkspaceOptions = {}): Workspace {
+    return new Workspace(path.resolve(folder), options);
+  }
+
+  get databaseFolder(): string {
+    return this.options.databaseFolder ?? this.journal.pathOf('databases');
+  }
+
+  /** The database, if a query has loaded it. */
+  get loadedStore(): Store | undefined {
+    return this.opened;
+  }
+
+  place(): Promise<Place> {
+    return placeOf(this.checkout);
+  }
+
+  isPaused(): boolean {
+    return this.journal.isPaused() || (this.standIn?.isPaused() ?? false);
+  }
+
+  /** Capture starts by itself under Git. A plain folder waits for the first deliberate use. */
+  isCapturing(): boolean {
+    return !this.isPaused() && (this.checkout.git !== undefined || this.journal.exists());
+  }
+
+  /** A path that a caller named, in its stored form. It may be relative to the caller's folder or to the root. */
+  pathOf(file: string, field: string): string {
+    const { root } = this.checkout;
+    const isFromRoot = !statOf(path.resolve(this.folder, file)) && statOf(path.resolve(root, file));
+    const stored = storedPath(root, file, isFromRoot ? root : this.folder);
+    if (stored !== undefined) return stored;
+    throw new CtxError('usage', `${field}: ${file} is outside ${root}.`, 'Name a path inside the repository.');
+  }
+
+  /** Appends to the journal, and returns once that is safe. A deliberate write also brings `.ctx/` into being. */
+  async write(drafts: readonly Draft[], by: Author, deliberate = false): Promise<CtxRecord[]> {
+    if (drafts.length === 0) return [];
+    const where = await this.place();
+    const records = drafts.map((draft) => stamp(draft, { agent: by.agent, session: by.session }, where));
+    const { journal, names } = await this.withWritableJournal((journal) => ({
+      journal,
+      names: journal.append(records),
+    }));
+    if (records.some(({ kind }) => !isEventKind(kind))) {
+      await this.withMirror((mirror) => mirror.copy(journal.records, names), deliberate);
+    }
+    return records;
+  }
+
+  async withWritableJournal<T>(write: (journal: Journal) => T): Promise<T> {
+    if (!this.standIn) this.mirror.create();
+    try {
+      return write(this.journal);
+    } catch (error) {
+      if (!this.standIn || !(error instanceof CtxError) || error.code !== 'read-only') throw error;
+      if (await this.isMirrorTracked()) throw error;
+      try {
+        this.mirror.create();
+      } catch {
+        throw error;
+      }
+      return write(this.standIn);
+    }
+  }
+
+  /** The mirror is only a copy, so trouble with it is a warning and never fails the call. */
+  async withMirror(update: (mirror: Mirror) => void, create = false): Promise<void> {
+    if (!create && !this.mirror.exists()) return;
+    try {
+      const id = this.journal.id() ?? this.standIn?.id() ?? '';
+      const isOurs = this.mirror.stamp?.startsWith(`${id} `) ?? false;
+      if (!isOurs && (await this.isMirrorTracked())) return;
+      this.mirror.create();
+      if (!isOurs) this.mirror.setStamp(`${id} `);
+      update(this.mirror);
+    } catch (error) {
+      this.warn(`The mirror in .ctx/local is not up to date: ${explain(error)}`);
+    }
+  }
+
+  /** What a clone brings in `.ctx/local/` is somebody else's, and is neither read nor written. */
+  isMirrorTracked(): Promise<boolean> {
+    return isTracked(this.checkout, '.ctx/local');
+  }
+
+  /** The journals that count, the main one first. */
+  async journals(): Promise<Journal[]> {
+    const { standIn } = this;
+    const counts = standIn?.exists() && !this.mirror.obstacle() && !(await this.isMirrorTracked());
+    return standIn && counts ? [this.journal, standIn] : [this.journal];
+  }
+
+  /** The database, with everything that any process has appended so far. */
+  async store(): Promise<Store> {
+    const { Store, databaseFile } = await import('../store/store');
+    const journals = await this.journals();
+    const [id] = journals.map((journal) => journal.id());
+    const file = id === undefined ? undefined : databaseFile(this.databaseFolder, id);
+    if (this.opened?.file !== file) this.release();
+    if (!this.opened) {
+      this.opened = await Store.open(file);
+      this.opened.setNote('root', this.checkout.root);
+    }
+    this.opened.refresh(journals);
+    return this.opened;
+  }
+
+  warn(warning: string): void {
+    this.warnings.add(warning);
+  }
+
+  takeWarnings(): string[] {
+    const warnings = [...this.warnings];
+    this.warnings.clear();
+    return warnings;
+  }
+
+  /** Runs one call at a time, so that none decides on what another is halfway through. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  /** Calls back when any process writes or pauses, and when HEAD moves. */
+  watch(onChange: () => void): () => void {
+    const journals = this.standIn ? [this.journal, this.standIn] : [this.journal];
+    const paths = journals.flatMap((journal) => [journal.records.path, journal.evidence.path, journal.pauseFile]);
+    const git = this.checkout.git?.folder;
+    if (git) paths.push(path.join(git, 'HEAD'), path.join(git, 'logs', 'HEAD'));
+    return watchPaths(paths, onChange);
+  }
+
+  close(): void {
+    this.release();
+  }
+
+  private release(): void {
+    try {
+      // A database that outlives its journal is what doctor restores from; one beside the journal has gone with it.
+      if (this.options.databaseFolder !== undefined || this.journal.exists()) this.opened?.saveIfWorthwhile(true);
+    } catch (error) {
+      this.warn(`The database was not saved, and will be rebuilt: ${explain(error)}`);
+    }
+    this.opened?.close();
+    this.opened = undefined;
+  }
+}

@@ -1,0 +1,39 @@
+import { existsSync, realpathSync } from 'node:fs';
+import * as path from 'node:path';
+
+/**
+ * The stored form of a path: relative to the root, with forward slashes, `.` for the root itself.
+ * Undefined for a path outside the root.
+ */
+export function storedPath(root: string, file: string, base: string = root): string | undefined {
+  const absolute = path.resolve(base, file.replaceAll('\\', '/'));
+  return relativePath(root, canonical(absolute)) ?? relativePath(root, absolute);
+}
+
+/** The same without touching the disk. `paths` chooses the platform's rules. */
+export function relativePath(root: string, absolute: string, paths: path.PlatformPath = path): string | undefined {
+  const relative = paths.relative(root, absolute);
+  const segments = relative.split(paths.sep);
+  if (segments[0] === '..' || paths.isAbsolute(relative)) return undefined;
+  return segments.join('/') || '.';
+}
+
+/** Resolves links and letter case in as much of the path as exists. */
+function canonical(absolute: string): string {
+  if (existsSync(absolute)) return realpathSync.native(absolute);
+  const parent = path.dirname(absolute);
+  return parent === absolute ? absolute : path.join(canonical(parent), path.basename(absolute));
+}
+
+const GENERATED =
+  /(^|\/)(node_modules|__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|\.hypothesis|\.tox|\.venv|\.nyc_output|\.gradle|[^/]+\.egg-info)(\/|$)|(^|\/)(\.coverage|\.DS_Store|\.eslintcache|\.phpunit\.result\.cache)$|\.(pyc|swp|tsbuildinfo)$/;
+
+/** Caches that tools leave behind, which are nobody's edits even where Git does not ignore them. */
+export function isGenerated(stored: string): boolean {
+  return GENERATED.test(stored);
+}
+
+/** Git's and ctx's own files, which are never part of the work. */
+export function isInternal(stored: string): boolean {
+  return /^\.ctx(\/|$)|(^|\/)\.git(\/|$)/.test(stored);
+}

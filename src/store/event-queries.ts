@@ -1,0 +1,81 @@
+import type { Event, EventDetail, TreeState } from '../model/events';
+import { LIMITS } from '../model/limits';
+import type { EventKind } from '../model/record';
+import type { Sqlite } from './sqlite';
+
+const ACTIVITY = "'start', 'end', 'run', 'edit', 'read', 'prompt'";
+
+/** Questions about raw evidence. Events come oldest first. */
+export class EventQueries {
+  constructor(private readonly sqlite: Sqlite) {}
+
+  get<K extends EventKind>(id: string, kind: K): Event<K> | undefined {
+    return this.sqlite.objects<Event<K>>('SELECT json FROM events WHERE id = ? AND kind = ?', id, kind)[0];
+  }
+
+  detail(id: string): EventDetail {
+    return this.sqlite.objects<EventDetail>('SELECT detail AS json FROM events WHERE id = ?', id)[0] ?? {};
+  }
+
+  /** The working tree that an event saw, if it looked. */
+  treeAt(event: Event | undefined): TreeState | undefined {
+    const tree = event && 'tree' in event.body ? event.body.tree : undefined;
+    return event && tree && { ...tree, changed: this.detail(event.id).changed ?? {} };
+  }
+
+  /** Of a very long stretch: its first event, every start and end, and the newest of the rest. */
+  since(checkout: string, from: string): Event[] {
+    return this.sqlite.objects<Event>(
+      `SELECT json FROM events WHERE id IN (
+         SELECT * FROM (SELECT id FROM events WHERE +checkout = ?1 AND +kind IN (${ACTIVITY}) AND id >= ?2 ORDER BY id DESC LIMIT ?3)
+         UNION SELECT * FROM (SELECT id FROM events WHERE +checkout = ?1 AND +kind IN (${ACTIVITY}) AND id >= ?2 ORDER BY id LIMIT 1)
+         UNION SELECT id FROM events WHERE checkout = ?1 AND kind IN ('start', 'end') AND id >= ?2
+       ) ORDER BY id`,
+      checkout,
+      from,
+      LIMITS.sessionEvents,
+    );
+  }
+
+  /** The newest `limit` events of a kind, after one id and before another. */
+  latest<K extends EventKind>(checkout: string, kind: K, limit: number, after = '', before = '~'): Event<K>[] {
+    return this.sqlite
+      .objects<Event<K>>(
+        'SELECT json FROM events WHERE checkout = ? AND kind = ? AND id > ? AND id < ? ORDER BY id DESC LIMIT ?',
+        checkout,
+        kind,
+        after,
+        before,
+        limit,
+      )
+      .reverse();
+  }
+
+  /** The newest runs of checks on exactly this content. */
+  checksAt(checkout: string, digest: string | undefined): Event<'run'>[] {
+    const sql = 'SELECT json FROM events WHERE digest = ? AND +checkout = ? ORDER BY id DESC LIMIT ?';
+    return this.sqlite.objects<Event<'run'>>(sql, digest ?? '', checkout, LIMITS.sessionEvents).reverse();
+  }
+
+  checkouts(): string[] {
+    const next = (after: string): string | undefined =>
+      this.sqlite.value<string>('SELECT min(checkout) FROM events WHERE checkout > ?', after);
+    const checkouts: string[] = [];
+    for (let checkout = next(''); checkout !== undefined; checkout = next(checkout)) checkouts.push(checkout);
+    return checkouts;
+  }
+
+  /** The ids of the events whose stored text holds this. */
+  mentioning(text: string): string[] {
+    return this.sqlite.column<string>('SELECT id FROM events WHERE instr(json, ?) > 0', text);
+  }
+
+  /** The oldest runs whose consequences this database has not drawn yet. */
+  unsettledRuns(limit: number): Event<'run'>[] {
+    return this.sqlite.objects<Event<'run'>>('SELECT json FROM events WHERE settled = 0 ORDER BY id LIMIT ?', limit);
+  }
+
+  markSettled(ids: readonly string[]): void {
+    this.sqlite.run('UPDATE events SET settled = 1 WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
+  }
+}

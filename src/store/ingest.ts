@@ -1,0 +1,205 @@
+/** Brings a database up to date with journals: a snapshot plus the files that it has not seen. */
+import { isPinned, pathsOf } from '../model/describe';
+import { type Event, EVENT_SHAPES } from '../model/events';
+import { fold } from '../model/fold';
+import { shortId, timePrefix } from '../model/ids';
+import type { Item } from '../model/items';
+import { TOMBSTONE } from '../model/parse-record';
+import { type CtxRecord, type EventKind, isEventKind, subjectOf } from '../model/record';
+import { readRecords } from './read-records';
+import type { RecordFolder } from './record-folder';
+import { docidOf, indexedTermsOf } from './search';
+import type { Sqlite } from './sqlite';
+
+export interface Ingested {
+  /** Files and records read: the work that saving the database would spare the next process. */
+  files: number;
+  records: number;
+  /** Whether content was deleted from the database because it is forgotten. */
+  erased: boolean;
+  /** Whether a file was met that still holds a forgotten record. */
+  metForgotten: boolean;
+}
+
+/** Paths of one item that are indexed. */
+const INDEXED_PATHS = 50;
+/** Two watchers report one command within this time of each other. */
+const ECHO_WINDOW_MS = 5_000;
+/** Runs that were handed to ctx, which no watcher reports under the same command line. */
+const UNWATCHED_SOURCES = ['run', 'observe'];
+
+/** `folders` maps a stable label to each folder. */
+export function ingest(sqlite: Sqlite, folders: ReadonlyMap<string, RecordFolder>): Ingested {
+  const result: Ingested = { files: 0, records: 0, erased: false, metForgotten: false };
+  const seen = new Set(sqlite.objects<string>('SELECT json_quote(path) AS json FROM files'));
+  const changed = new Set<string>();
+  sqlite.transaction(() => {
+    // A listing can miss a pack that is published meanwhile, so it counts only when nothing vanished around it.
+    for (let settled = false; !settled;) {
+      settled = true;
+      const present = new Set<string>();
+      for (const [label, folder] of folders) {
+        for (const name of folder.list()) {
+          const file = `${label}/${name}`;
+          present.add(file);
+          if (seen.has(file)) continue;
+          if (ingestFile(sqlite, file, folder, name, changed, result)) seen.add(file);
+          else settled = false;
+        }
+      }
+      for (const file of [...seen].filter((path) => !present.has(path))) {
+        releaseFile(sqlite, file);
+        seen.delete(file);
+        settled = false;
+      }
+    }
+    sqlite.run('DELETE FROM events WHERE file IS NULL');
+    for (const subject of changed) refold(sqlite, subject);
+    if (changed.size > 0) {
+      sqlite.run("INSERT INTO meta VALUES ('changes', 1) ON CONFLICT DO UPDATE SET value = value + 1");
+    }
+  });
+  return result;
+}
+
+export function versionsOf(sqlite: Sqlite, subject: string): CtxRecord[] {
+  return sqlite.objects<CtxRecord>(
+    'SELECT json FROM records WHERE id = ?1 AND subject = ?1 UNION ALL SELECT json FROM records WHERE subject = ?1 AND subject <> id',
+    subject,
+  );
+}
+
+function ingestFile(
+  sqlite: Sqlite,
+  path: string,
+  folder: RecordFolder,
+  name: string,
+  changed: Set<string>,
+  result: Ingested,
+): boolean {
+  const content = readRecords(folder, name);
+  if (!content) return false;
+  const file = sqlite.value<number>('INSERT INTO files (path) VALUES (?) RETURNING n', path)!;
+  const anyForgotten = (): boolean => sqlite.value('SELECT 1 FROM forgotten LIMIT 1') !== undefined;
+  let mayBeForgotten = anyForgotten();
+  result.files++;
+  for (const { record, text } of content.records) {
+    result.records++;
+    const subject = subjectOf(record);
+    if (mayBeForgotten && sqlite.value('SELECT 1 FROM forgotten WHERE id IN (?, ?)', record.id, subject)) {
+      result.metForgotten = true;
+    } else if (isEventKind(record.kind)) {
+      insertEvent(sqlite, record, record.kind, file);
+    } else if (insertRecord(sqlite, record, text, file)) {
+      changed.add(subject);
+      if (record.kind !== 'tombstone') continue;
+      for (const id of TOMBSTONE.parse(record.body).ids) result.erased = forget(sqlite, id, changed) || result.erased;
+      mayBeForgotten = anyForgotten();
+    }
+  }
+  return true;
+}
+
+/** Returns whether the database changed. Two texts under one id are settled by their order, the same everywhere. */
+function insertRecord(sqlite: Sqlite, record: CtxRecord, text: string, file: number): boolean {
+  const values = [record.id, subjectOf(record), file, text];
+  if (sqlite.run('INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)', ...values) > 0) return true;
+  sqlite.run('UPDATE records SET file = ? WHERE id = ?', file, record.id);
+  return (
+    sqlite.run('UPDATE records SET json = ?4 WHERE id = ?1 AND subject = ?2 AND file = ?3 AND json > ?4', ...values) > 0
+  );
+}
+
+function insertEvent(sqlite: Sqlite, record: CtxRecord, kind: EventKind, file: number): void {
+  const { id, by, where } = record;
+  if (sqlite.run('UPDATE events SET file = ? WHERE id = ?', file, id) > 0) return;
+  const event = {
+    id,
+    kind,
+    time: Date.parse(record.at),
+    by,
+    where,
+    body: EVENT_SHAPES[kind].parse(record.body),
+  } as Event;
+  const isRun = event.kind === 'run' && !isEcho(sqlite, event);
+  const isCheck = isRun && event.body.steps.some((step) => step.check);
+  sqlite.run(
+    'INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    id,
+    kind === 'run' && !isRun ? 'echo' : kind,
+    where.checkout,
+    by.session ?? null,
+    (isCheck && event.body.tree?.digest) || null,
+    file,
+    Number(!isRun),
+    JSON.stringify(event),
+    record.detail ? JSON.stringify(record.detail) : null,
+  );
+}
+
+/** One command that a second watcher saw too, or that one watcher reported twice. It is kept, but no query finds it. */
+function isEcho(sqlite: Sqlite, run: Event<'run'>): boolean {
+  if (UNWATCHED_SOURCES.includes(run.body.source)) return false;
+  const recent = sqlite.objects<Event<'run'>>(
+    "SELECT json FROM events WHERE checkout = ? AND kind = 'run' AND id > ? ORDER BY id DESC LIMIT 8",
+    run.where.checkout,
+    timePrefix(run.time - ECHO_WINDOW_MS),
+  );
+  const { command, source, call, outcome } = run.body;
+  return recent.some(({ body, by }) => {
+    if (body.command !== command || UNWATCHED_SOURCES.includes(body.source)) return false;
+    if (call !== undefined && body.call === call) return true;
+    const isOtherSession = by.session !== undefined && run.by.session !== undefined && by.session !== run.by.session;
+    return body.source !== source && !isOtherSession && (body.outcome === outcome || outcome === 'unknown');
+  });
+}
+
+function releaseFile(sqlite: Sqlite, path: string): void {
+  const file = sqlite.value<number>('DELETE FROM files WHERE path = ? RETURNING n', path) ?? null;
+  sqlite.run('UPDATE records SET file = NULL WHERE file = ?', file);
+  sqlite.run('UPDATE events SET file = NULL WHERE file = ?', file);
+}
+
+function forget(sqlite: Sqlite, id: string, changed: Set<string>): boolean {
+  sqlite.run('INSERT OR IGNORE INTO forgotten VALUES (?)', id);
+  const subjects = [
+    ...sqlite.column<string>('DELETE FROM records WHERE id = ? RETURNING subject', id),
+    ...sqlite.column<string>('DELETE FROM records WHERE subject = ? AND subject <> id RETURNING subject', id),
+  ];
+  for (const subject of subjects) changed.add(subject);
+  return subjects.length + sqlite.run('DELETE FROM events WHERE id = ?', id) > 0;
+}
+
+function refold(sqlite: Sqlite, subject: string): void {
+  const [old] = sqlite.rows<[number, number, string]>(
+    'DELETE FROM items WHERE id = ? RETURNING n, docid, json',
+    subject,
+  );
+  if (old) {
+    sqlite.run('DELETE FROM search WHERE docid = ?', old[1]);
+    for (const path of pathsOf(JSON.parse(old[2]) as Item)) {
+      sqlite.run('DELETE FROM item_paths WHERE path = ? AND item = ?', path, old[0]);
+    }
+  }
+  const item = fold(versionsOf(sqlite, subject));
+  if (!item) return;
+  const n = old?.[0] ?? (sqlite.value<number>('SELECT max(n) FROM items') ?? 0) + 1;
+  sqlite.run(
+    'INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    n,
+    item.id,
+    shortId(item.id),
+    item.kind,
+    item.data.state,
+    Number(isPinned(item)),
+    item.updated,
+    item.where.branch ?? '',
+    (item.kind === 'handoff' || item.kind === 'summary' ? item.data.task : undefined) ?? null,
+    docidOf(n, item),
+    JSON.stringify(item),
+  );
+  sqlite.run('INSERT INTO search (docid, terms) VALUES (?, ?)', docidOf(n, item), indexedTermsOf(item));
+  for (const path of pathsOf(item).slice(0, INDEXED_PATHS)) {
+    sqlite.run('INSERT OR IGNORE INTO item_paths VALUES (?, ?)', path, n);
+  }
+}

@@ -1,0 +1,99 @@
+import { SHORT_ID_LENGTH } from '../model/ids';
+import type { Item, ItemKind } from '../model/items';
+import type { CtxRecord } from '../model/record';
+import { versionsOf } from './ingest';
+import { type Hit, search, type SearchQuery } from './search';
+import type { Sqlite, Value } from './sqlite';
+
+export interface ItemFilter<K extends ItemKind> {
+  kinds: readonly K[];
+  states?: readonly string[];
+  /** An empty name stands for a detached HEAD, or no Git. */
+  branches?: readonly string[];
+  task?: string;
+  pinned?: true;
+  paths?: readonly string[];
+  limit?: number;
+  offset?: number;
+}
+
+export type Found<K extends ItemKind> = Omit<Hit, 'n'> & { item: Item<K> };
+
+/** Questions about durable items. */
+export class ItemQueries {
+  constructor(private readonly sqlite: Sqlite) {}
+
+  get<K extends ItemKind>(id: string | undefined, ...kinds: K[]): Item<K> | undefined {
+    const [item] = id ? this.sqlite.objects<Item<K>>('SELECT json FROM items WHERE id = ?', id) : [];
+    return item && (kinds.length === 0 || kinds.includes(item.kind)) ? item : undefined;
+  }
+
+  /** The items whose id ends like this. */
+  withIdEnding(ending: string): Item[] {
+    return this.sqlite
+      .objects<Item>('SELECT json FROM items WHERE short = ?', ending.slice(-SHORT_ID_LENGTH))
+      .filter((item) => item.id.endsWith(ending));
+  }
+
+  /** Newest first. */
+  list<K extends ItemKind>(filter: ItemFilter<K>): Item<K>[] {
+    const [where, values] = conditionOf(filter);
+    return this.sqlite.objects<Item<K>>(
+      `SELECT json FROM (SELECT n AS chosen FROM ${where} ORDER BY updated DESC, n DESC LIMIT ? OFFSET ?) CROSS JOIN items ON n = chosen`,
+      ...values,
+      filter.limit ?? -1,
+      filter.offset ?? 0,
+    );
+  }
+
+  count(filter: ItemFilter<ItemKind>): number {
+    const [where, values] = conditionOf(filter);
+    return this.sqlite.value<number>(`SELECT count(*) FROM ${where}`, ...values) ?? 0;
+  }
+
+  search<K extends ItemKind>(
+    query: SearchQuery & { kinds: readonly K[] },
+  ): { found: Found<K>[]; total: number; among: number } {
+    const { hits, total, among } = search(this.sqlite, query);
+    const items = this.sqlite.objects<Item<K>>(
+      'SELECT items.json FROM json_each(?) AS hit CROSS JOIN items ON n = hit.value',
+      JSON.stringify(hits.map((hit) => hit.n)),
+    );
+    return { found: hits.map(({ score, matched }, index) => ({ score, matched, item: items[index]! })), total, among };
+  }
+
+  versions(id: string): CtxRecord[] {
+    return versionsOf(this.sqlite, id);
+  }
+
+  /** Whether a record of this id is stored, or was stored and has been forgotten. */
+  isKnown(id: string): boolean {
+    return this.isForgotten(id) || this.sqlite.value('SELECT 1 FROM records WHERE id = ?', id) !== undefined;
+  }
+
+  isForgotten(id: string): boolean {
+    return this.sqlite.value('SELECT 1 FROM forgotten WHERE id = ?', id) !== undefined;
+  }
+}
+
+function conditionOf(filter: ItemFilter<ItemKind>): [string, Value[]] {
+  const clauses: string[] = [];
+  const values: Value[] = [];
+  // A narrower index should win over the one on kinds, which a unary plus takes out of the running.
+  const plus = filter.task !== undefined || filter.pinned || filter.paths ? '+' : '';
+  const oneOf = (column: string, options: readonly string[] | undefined): void => {
+    if (!options) return;
+    clauses.push(`${column} IN (${options.map(() => '?').join()})`);
+    values.push(...options);
+  };
+  oneOf(`${plus}kind`, filter.kinds);
+  oneOf('state', filter.states);
+  oneOf('branch', filter.branches);
+  oneOf('task', filter.task === undefined ? undefined : [filter.task]);
+  if (filter.pinned) clauses.push('pinned = 1');
+  if (filter.paths) {
+    clauses.push('n IN (SELECT item FROM item_paths WHERE path IN (SELECT value FROM json_each(?)))');
+    values.push(JSON.stringify(filter.paths));
+  }
+  return [`items WHERE ${clauses.join(' AND ')}`, values];
+}

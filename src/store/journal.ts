@@ -1,0 +1,129 @@
+import { accessSync, constants, rmdirSync } from 'node:fs';
+import * as path from 'node:path';
+import { CtxError, errnoOf, storageError } from '../model/errors';
+import { ID_PATTERN, newId } from '../model/ids';
+import { LIMITS } from '../model/limits';
+import { type CtxRecord, FORMAT_VERSION, isEventKind } from '../model/record';
+import { makeFolder, readObject, remove, statOf, writeWhole } from '../repo/files';
+import { RecordFolder } from './record-folder';
+
+const IDENTITY_FILE = 'journal.json';
+/** Keeps a large batch in files that a reader can hold at once. */
+const RECORDS_PER_FILE = 2_000;
+
+/** Where every process writes first, and what has the last word. Appending takes no lock. */
+export class Journal {
+  readonly records: RecordFolder;
+  readonly evidence: RecordFolder;
+  /** Damaged files that doctor has set aside. Nothing reads them, but forgetting reaches them. */
+  readonly damaged: RecordFolder;
+  readonly pauseFile: string;
+
+  constructor(readonly folder: string) {
+    this.records = new RecordFolder(path.join(folder, 'records'), true);
+    this.evidence = new RecordFolder(path.join(folder, 'evidence'), true);
+    this.damaged = new RecordFolder(path.join(folder, 'damaged'), true);
+    this.pauseFile = path.join(folder, 'paused');
+  }
+
+  pathOf(...segments: string[]): string {
+    return path.join(this.folder, ...segments);
+  }
+
+  exists(): boolean {
+    return statOf(this.folder)?.isDirectory() ?? false;
+  }
+
+  /** Its random id, or undefined when it has none yet. Throws for a journal that this build must not touch. */
+  id(): string | undefined {
+    const identity = readObject(this.pathOf(IDENTITY_FILE));
+    if (typeof identity?.format === 'number' && identity.format > FORMAT_VERSION) {
+      throw new CtxError(
+        'newer-format',
+        `${this.folder} has format ${identity.format}, and this ctx reads up to ${FORMAT_VERSION}. Nothing was changed.`,
+        'Update ctx.',
+      );
+    }
+    return typeof identity?.id === 'string' && ID_PATTERN.test(identity.id) ? identity.id : undefined;
+  }
+
+  hasDamagedIdentity(): boolean {
+    return statOf(this.pathOf(IDENTITY_FILE)) !== undefined && this.id() === undefined;
+  }
+
+  renewIdentity(): void {
+    remove(this.pathOf(IDENTITY_FILE));
+    this.create();
+  }
+
+  isWritable(): boolean {
+    const existing = [this.records.path, this.folder, path.dirname(this.folder)].find(statOf);
+    try {
+      if (existing) accessSync(existing, constants.W_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  create(): void {
+    if (this.id()) return;
+    try {
+      for (const folder of [this.records, this.evidence]) makeFolder(folder.path);
+      const identity = `${JSON.stringify({ format: FORMAT_VERSION, id: newId() })}\n`;
+      writeWhole(this.pathOf(IDENTITY_FILE), identity, { durable: true, exclusive: true });
+    } catch (error) {
+      if (errnoOf(error) !== 'EEXIST' || !this.exists()) throw storageError(error, this.folder);
+    }
+  }
+
+  /** Returns once the records are on the disk, with the names of the new files of durable records. */
+  append(records: readonly CtxRecord[]): string[] {
+    const durable = records.filter((record) => !isEventKind(record.kind)).map(serialise);
+    const events = records.filter((record) => isEventKind(record.kind)).map(serialise);
+    this.create();
+    try {
+      const names = batchesOf(durable).map((lines) => this.records.publish(lines));
+      for (const lines of batchesOf(events)) this.evidence.publish(lines);
+      return names;
+    } catch (error) {
+      throw storageError(error, this.folder);
+    }
+  }
+
+  /** Leaves everything in place if a writer has added a file meanwhile. */
+  removeIfEmpty(): void {
+    try {
+      for (const folder of [this.records.path, this.evidence.path].filter(statOf)) rmdirSync(folder);
+      for (const file of [this.pauseFile, this.pathOf(IDENTITY_FILE)]) remove(file);
+      rmdirSync(this.folder);
+    } catch (error) {
+      if (!['ENOTEMPTY', 'ENOENT'].includes(errnoOf(error) ?? '')) throw error;
+    }
+  }
+
+  isPaused(): boolean {
+    return statOf(this.pauseFile) !== undefined;
+  }
+
+  setPaused(paused: boolean): void {
+    this.create();
+    try {
+      if (paused) writeWhole(this.pauseFile, `${new Date().toISOString()}\n`, { durable: true });
+      else remove(this.pauseFile);
+    } catch (error) {
+      throw storageError(error, this.folder);
+    }
+  }
+}
+
+function serialise(record: CtxRecord): string {
+  const line = JSON.stringify(record);
+  if (Buffer.byteLength(line) <= LIMITS.recordBytes) return line;
+  throw new CtxError('usage', `The ${record.kind} is larger than ${LIMITS.recordBytes} bytes.`, 'Shorten it.');
+}
+
+function batchesOf(lines: string[]): string[][] {
+  const count = Math.ceil(lines.length / RECORDS_PER_FILE);
+  return Array.from({ length: count }, (_, n) => lines.slice(n * RECORDS_PER_FILE, (n + 1) * RECORDS_PER_FILE));
+}

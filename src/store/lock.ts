@@ -1,0 +1,39 @@
+import { hostname } from 'node:os';
+import { errnoOf } from '../model/errors';
+import { newId } from '../model/ids';
+import { MINUTE } from '../model/limits';
+import { isRunning, readObject, remove, statOf, writeWhole } from '../repo/files';
+import type { Journal } from './journal';
+
+/** A holder on another machine cannot be asked whether it lives, so its lock lapses. */
+const LAPSE = 2 * MINUTE;
+
+/**
+ * Runs `work` under the maintenance lock, or returns false when a living process holds it.
+ * The lock only saves duplicate effort: maintenance publishes before it deletes, so two holders lose nothing.
+ */
+export function withMaintenanceLock(journal: Journal, work: () => void): boolean {
+  const file = journal.pathOf('maintenance.lock');
+  const token = newId();
+  if (isAbandoned(file)) remove(file);
+  try {
+    writeWhole(file, JSON.stringify({ token, pid: process.pid, host: hostname() }), { exclusive: true });
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+  try {
+    work();
+    return true;
+  } finally {
+    if (readObject(file)?.token === token) remove(file);
+  }
+}
+
+function isAbandoned(file: string): boolean {
+  const stat = statOf(file);
+  if (!stat) return false;
+  const holder = readObject(file);
+  if (typeof holder?.pid !== 'number' || Math.abs(Date.now() - stat.mtimeMs) > LAPSE) return true;
+  return holder.host === hostname() && !isRunning(holder.pid);
+}

@@ -1,0 +1,34 @@
+/** Part of the database's file name. A change of schema, of terms or of folding raises it, and the database is rebuilt. */
+export const SCHEMA_VERSION = 1;
+
+export const SCHEMA = `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE files (n INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE);
+  CREATE TABLE forgotten (id TEXT PRIMARY KEY) WITHOUT ROWID;
+
+  -- A durable record whose file is NULL has been lost by the journal, and waits here for doctor to restore it.
+  CREATE TABLE records (id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, file INTEGER, json TEXT NOT NULL);
+  CREATE INDEX records_by_subject ON records (subject) WHERE subject <> id;
+  CREATE INDEX records_by_file ON records (file);
+
+  CREATE TABLE events (
+    id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, checkout TEXT NOT NULL, session TEXT, digest TEXT,
+    file INTEGER, settled INTEGER NOT NULL, json TEXT NOT NULL, detail TEXT
+  );
+  CREATE INDEX events_by_kind ON events (checkout, kind, id);
+  CREATE INDEX events_by_digest ON events (digest) WHERE digest IS NOT NULL;
+  CREATE INDEX events_by_file ON events (file);
+  CREATE INDEX events_to_settle ON events (id) WHERE settled = 0;
+
+  CREATE TABLE items (
+    n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, short TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
+    pinned INTEGER NOT NULL, updated INTEGER NOT NULL, branch TEXT NOT NULL, task TEXT, docid INTEGER NOT NULL,
+    json TEXT NOT NULL
+  );
+  CREATE INDEX items_by_short ON items (short);
+  CREATE INDEX items_by_kind ON items (kind, state, updated);
+  CREATE INDEX items_by_task ON items (task) WHERE task IS NOT NULL;
+  CREATE INDEX items_pinned ON items (updated) WHERE pinned = 1;
+  CREATE TABLE item_paths (path TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (path, item)) WITHOUT ROWID;
+  CREATE VIRTUAL TABLE search USING fts4(terms, matchinfo=fts3);
+`;

@@ -1,0 +1,120 @@
+import * as path from 'node:path';
+import type { CtxRecord } from '../model/record';
+import { EventQueries } from './event-queries';
+import { ingest } from './ingest';
+import { ItemQueries } from './item-queries';
+import type { Journal } from './journal';
+import type { RecordFolder } from './record-folder';
+import { SCHEMA, SCHEMA_VERSION } from './schema';
+import { Sqlite } from './sqlite';
+
+/** Reading a journal file costs about as much as this many records; saving pays once this much would be read again. */
+const RECORDS_PER_FILE_READ = 3;
+const WORTH_SAVING = 120;
+const MORE_WORTH_SAVING_PER_RECORD = 0.002;
+
+export function databaseFile(folder: string, journalId: string): string {
+  return path.join(folder, `${journalId}.v${SCHEMA_VERSION}.sqlite`);
+}
+
+/** The database that answers queries. It is only ever a copy: the journal can rebuild it. */
+export class Store {
+  readonly items: ItemQueries;
+  readonly events: EventQueries;
+  /** Set when a journal file was met that still holds a forgotten record. */
+  metForgotten = false;
+  private unsavedWork: number;
+  private holdsErasedText = false;
+
+  private constructor(
+    private readonly sqlite: Sqlite,
+    /** Undefined for a store that lives in memory only. */
+    readonly file: string | undefined,
+  ) {
+    this.items = new ItemQueries(sqlite);
+    this.events = new EventQueries(sqlite);
+    this.unsavedWork = sqlite.wasLoaded ? 0 : Infinity;
+  }
+
+  static async open(file: string | undefined): Promise<Store> {
+    return new Store(await Sqlite.open(file, SCHEMA), file);
+  }
+
+  /** Reads what other processes, and this one, have appended. The first journal is the main one. */
+  refresh(journals: readonly Journal[]): void {
+    const folders = new Map<string, RecordFolder>();
+    journals.forEach((journal, index) => {
+      folders.set(`${index}/records`, journal.records).set(`${index}/evidence`, journal.evidence);
+    });
+    const ingested = ingest(this.sqlite, folders);
+    this.unsavedWork += ingested.files * RECORDS_PER_FILE_READ + ingested.records;
+    this.holdsErasedText ||= ingested.erased;
+    this.metForgotten ||= ingested.metForgotten;
+  }
+
+  /** Counts the refreshes that changed a durable record. */
+  get changes(): number {
+    return Number(this.note('changes') ?? 0);
+  }
+
+  /** The same in every database that holds the same durable records. */
+  signature(): string {
+    return this.sqlite.value<string>(
+      "SELECT (SELECT count(*) FROM records) || ' ' || ifnull((SELECT max(id) FROM records), '')",
+    )!;
+  }
+
+  /** A value that spares later work. It may be lost with the database at any time. */
+  note(key: string): string | undefined {
+    return this.sqlite.value<string>('SELECT value FROM meta WHERE key = ?', key);
+  }
+
+  setNote(key: string, value: string): void {
+    this.sqlite.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', key, value);
+  }
+
+  forgottenIds(): Set<string> {
+    return new Set(this.sqlite.objects<string>('SELECT json_quote(id) AS json FROM forgotten ORDER BY id'));
+  }
+
+  forgottenCount(): number {
+    return this.sqlite.value<number>('SELECT count(*) FROM forgotten') ?? 0;
+  }
+
+  /** The ids of everything stored, tombstones aside. */
+  allIds(): string[] {
+    return this.sqlite.column<string>(
+      "SELECT id FROM records WHERE json ->> 'kind' <> 'tombstone' UNION ALL SELECT id FROM events",
+    );
+  }
+
+  /** Every durable record, with those that the journal has lost. */
+  records(): CtxRecord[] {
+    return this.sqlite.column<string>('SELECT json FROM records').map((json) => JSON.parse(json) as CtxRecord);
+  }
+
+  /** Whether the journal holds this record, or has forgotten it: either way a copy of it can go. */
+  isAccountedFor(record: Pick<CtxRecord, 'id' | 'of'>): boolean {
+    const held = this.sqlite.value('SELECT 1 FROM records WHERE id = ? AND file IS NOT NULL', record.id);
+    return held !== undefined || this.items.isForgotten(record.id) || this.items.isForgotten(record.of ?? '');
+  }
+
+  /** Saves when that spares the next process real work, and always after forgetting. */
+  saveIfWorthwhile(force = false): void {
+    const size = this.sqlite.value<number>('SELECT max(rowid) FROM records') ?? 0;
+    const threshold = force ? 1 : WORTH_SAVING + size * MORE_WORTH_SAVING_PER_RECORD;
+    if (this.file === undefined || (this.unsavedWork < threshold && !this.holdsErasedText)) return;
+    if (this.holdsErasedText) {
+      // Deleted text lingers in the index's old segments and in free pages.
+      this.sqlite.run("INSERT INTO search (search) VALUES ('rebuild')");
+      this.sqlite.run('VACUUM');
+    }
+    this.sqlite.save(this.file);
+    this.unsavedWork = 0;
+    this.holdsErasedText = false;
+  }
+
+  close(): void {
+    this.sqlite.close();
+  }
+}
