@@ -86,9 +86,9 @@ function addOperation(program: Command, name: OperationName, spec: CommandSpec):
 
 function optionFor(schema: z.ZodMiniType, flag: string, help: string): Option {
   const { def } = 'innerType' in schema.def ? (schema.def.innerType as z.ZodMiniType) : schema;
-  if (def.type === 'enum') {
-    const choices = Object.values((def as z.core.$ZodEnumDef).entries).join(', ');
-    return new Option(flag, `${help}: ${choices}`).argParser((value: string) => value.toLowerCase());
+  if (def.type === 'pipe') {
+    const { options } = (def as z.core.$ZodPipeDef).out as z.ZodMiniEnum;
+    return new Option(flag, `${help}: ${options.join(', ')}`);
   }
   const option = new Option(flag, help);
   if (def.type === 'number')
@@ -120,7 +120,7 @@ async function addFromInput(given: Record<string, unknown>, options: Options): P
   );
 }
 
-function call<N extends OperationName>(name: N, input: unknown, options: Options): Promise<ResultOf<N>> {
+async function call<N extends OperationName>(name: N, input: unknown, options: Options): Promise<ResultOf<N>> {
   return perform(name, openWorkspace(options), input, callerOf(options));
 }
 

@@ -1,7 +1,7 @@
 import { derivedId } from '../model/ids';
 import { type Data, type Item, revise } from '../model/items';
 import type { Draft } from '../model/record';
-import { counted, listed, oneLine } from '../model/text';
+import { listed, oneLine } from '../model/text';
 import { commandResultsOf, runsOf, type Session } from './sessions';
 import type { Verified } from './verification';
 
@@ -25,7 +25,7 @@ export function draftOf(session: Session, work: SessionWork): Handoff | undefine
   const commands = commandResultsOf(runsOf(session));
   const failed = commands.filter(({ outcome }) => outcome === 'fail').map(({ command }) => oneLine(command, 80));
   const summary = [
-    work.files.length > 0 ? `Edited ${listed(work.files, 3)}` : `Met ${counted(work.failures.length, 'failure')}`,
+    work.files.length > 0 ? `Edited ${listed(work.files, 3)}` : 'No edits',
     failed.length > 0 ? `${listed(failed, 2)} failed` : '',
   ];
   const data: Data<'handoff'> = {

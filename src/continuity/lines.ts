@@ -160,5 +160,5 @@ function commandEvidence(commands: readonly CommandResult[]): string[] {
   const results = { pass: 'passed', fail: 'failed', unknown: 'ran' };
   return commands
     .slice(-SHOWN.commands)
-    .map(({ command, outcome, runs }) => `${command} ${results[outcome]}${runs > 1 ? ` (${runs} runs)` : ''}`);
+    .map(({ command, outcome, runs }) => `${command} ${results[outcome]}${runs > 1 ? ` (last of ${runs} runs)` : ''}`);
 }

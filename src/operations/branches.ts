@@ -20,7 +20,9 @@ export class Branches {
   /** Whether something written there and then was written on this branch, under its present name or a former one. */
   async isHere(where: Place, time: number): Promise<boolean> {
     if (isSameLine(where, this.memory.place)) return true;
-    return where.branch !== undefined && time < ((await this.formerNames()).get(where.branch) ?? 0);
+    // What was written before the folder had Git has no branch or commit, and belongs to all of it.
+    if (where.branch === undefined) return where.commit === undefined;
+    return time < ((await this.formerNames()).get(where.branch) ?? 0);
   }
 
   /** `edits` is the uncommitted work that went with it; its branch's commits count too. */
@@ -37,7 +39,7 @@ export class Branches {
     const filter = { kinds: ['task'], states: ['active'] } as const;
     const newest = store.items.list({ ...filter, limit: TASKS_HERE });
     const hasOthers = newest.length === TASKS_HERE || newest.some((task) => !isSameLine(task.where, place));
-    const branches = [place.branch ?? '', ...(hasOthers ? (await this.formerNames()).keys() : [])];
+    const branches = [place.branch ?? '', '', ...(hasOthers ? (await this.formerNames()).keys() : [])];
     const own: OpenTask[] = [];
     for (const task of hasOthers ? store.items.list({ ...filter, branches, limit: TASKS_HERE }) : newest) {
       if (await this.isHere(task.where, task.updated)) own.push(this.open(task));

@@ -9,13 +9,13 @@ import { Branches } from './branches';
 import { currentTask, ownSession, writeTask } from './current-task';
 import { placeName } from './describe';
 import { openMemory } from './open-memory';
-import { anyText, name, names, operation, texts } from './operation';
+import { anyText, choice, name, names, operation, texts } from './operation';
 import { editsOf, knownBlobs } from './session-work';
 
 export const checkpoint = operation(
   {
     task: z.optional(name),
-    status: z.optional(z.enum(TASK_STATUSES)),
+    status: z.optional(choice(TASK_STATUSES)),
     hypothesis: z.optional(anyText),
     discarded: z.optional(texts),
     next: z.optional(anyText),

@@ -149,5 +149,5 @@ function ownFactsOf(item: Item): Record<string, Value> {
 }
 
 function commandText({ command, outcome, runs }: CommandResult): string {
-  return `${outcome}: ${oneLine(command, 200)}${runs > 1 ? ` (${runs} runs)` : ''}`;
+  return `${outcome}: ${oneLine(command, 200)}${runs > 1 ? ` (last of ${runs} runs)` : ''}`;
 }

@@ -17,7 +17,7 @@ import { pendingHandoffsOn } from './drafts';
 import { draftLessons } from './lessons';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
-import { anyText, name, names, operation, text, texts } from './operation';
+import { anyText, choice, name, names, operation, text, texts } from './operation';
 import { editsOf, failuresOf, knownBlobs } from './session-work';
 import type { Caller } from './workspace';
 
@@ -35,7 +35,7 @@ export interface Finalized {
 
 export const finalize = operation(
   {
-    status: z.enum(CLAIMS),
+    status: choice(CLAIMS),
     summary: text,
     next: z.optional(anyText),
     decisions: z.optional(texts),
@@ -78,7 +78,7 @@ export const finalize = operation(
             open ?? title,
             {
               ...(isFinished ? { state: 'resolved', status: 'done' } : { state: 'active' }),
-              ...(input.status === 'success' ? { next: '' } : {}),
+              ...(input.status === 'success' && verification !== 'contradicted' ? { next: '', hypothesis: '' } : {}),
               edits: { ...open?.data.edits, ...knownBlobs(edits) },
             },
             { files: [...files, ...named].slice(0, 20) },

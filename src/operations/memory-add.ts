@@ -10,12 +10,12 @@ import { findItem } from './find-item';
 import { draftLessons, type LessonInput } from './lessons';
 import { extendLessonView } from './mirror-views';
 import { lazyTree, openMemory } from './open-memory';
-import { anyText, name, names, operation, text } from './operation';
+import { anyText, choice, name, names, operation, text } from './operation';
 import type { Caller, Workspace } from './workspace';
 
 const LESSON = {
   text,
-  kind: z.optional(z.enum(LESSON_KINDS)),
+  kind: z.optional(choice(LESSON_KINDS)),
   reason: z.optional(anyText),
   files: z.optional(names),
   tags: z.optional(names),

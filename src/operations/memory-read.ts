@@ -4,7 +4,7 @@ import { queryTermsOf } from '../model/terms';
 import { type Fact, factsOf, factsText, type Row, rowOf, rowText } from './describe';
 import { findItem } from './find-item';
 import { openMemory } from './open-memory';
-import { anyText, name, operation, pageSize, wholeNumber } from './operation';
+import { anyText, choice, name, operation, pageSize, wholeNumber } from './operation';
 
 export interface Listing {
   text: string;
@@ -12,7 +12,7 @@ export interface Listing {
   total: number;
 }
 
-const FILTER = { kind: z.optional(z.enum(ITEM_KINDS)), all: z.optional(z.boolean()), limit: pageSize };
+const FILTER = { kind: z.optional(choice(ITEM_KINDS)), all: z.optional(z.boolean()), limit: pageSize };
 /** What a list holds unless a kind is named. Sessions' own records are many, and have lists of their own. */
 const LISTED: ItemKind[] = ['decision', 'constraint', 'note', 'failure', 'strategy'];
 const DEFAULT_LIMIT = { list: 50, search: 10 };

@@ -4,11 +4,11 @@ import { shortId } from '../model/ids';
 import { type Changes, type ItemKind, revise } from '../model/items';
 import { findItem } from './find-item';
 import { openMemory } from './open-memory';
-import { anyText, name, operation } from './operation';
+import { anyText, choice, name, operation } from './operation';
 import type { Caller, Workspace } from './workspace';
 
 export const retireMemory = operation(
-  { id: name, reason: z.optional(anyText), as: z.optional(z.enum(['stale', 'superseded', 'contradicted'])) },
+  { id: name, reason: z.optional(anyText), as: z.optional(choice(['stale', 'superseded', 'contradicted'])) },
   async (workspace, { id, reason, as = 'stale' }, caller) => {
     const retired = await reviseMemory(workspace, id, { state: as, retiredBecause: reason, pinned: false }, caller);
     return { id: retired, state: as, text: `Retired [${shortId(retired)}]. It is kept, but no longer advises.` };

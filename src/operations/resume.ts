@@ -17,7 +17,7 @@ import { treeFields } from './capture';
 import type { Memory } from './memory';
 import { writeCapsuleView } from './mirror-views';
 import { lazyTree, openMemory } from './open-memory';
-import { anyText, operation, wholeNumber } from './operation';
+import { anyText, choice, operation, wholeNumber } from './operation';
 import type { Caller } from './workspace';
 
 export interface Loaded {
@@ -50,7 +50,7 @@ const REQUEST_KEPT = 300;
 export const resume = operation(
   {
     task: z.optional(anyText),
-    tier: z.optional(z.enum(TIERS)),
+    tier: z.optional(choice(TIERS)),
     budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)),
   },
   async (workspace, { task, tier = 'resume', budget = LIMITS.budget.default }, caller): Promise<Resumed> => {

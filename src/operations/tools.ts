@@ -101,7 +101,7 @@ function tool(
     : { action: { type: 'string', enum: Object.keys(operations) } };
   let required = ['action'];
   for (const operation of isSingle ? [operations] : Object.values(operations)) {
-    const schema = z.toJSONSchema(OPERATIONS[operation].input as z.ZodMiniType, { io: 'input' });
+    const schema = z.toJSONSchema(OPERATIONS[operation].input as z.ZodMiniType);
     if (isSingle) required = schema.required ?? [];
     for (const [field, value] of Object.entries(schema.properties ?? {})) {
       if (UNOFFERED.includes(field)) continue;

@@ -27,7 +27,8 @@ export async function keepUp(workspace: Workspace): Promise<void> {
       isRearranged = tidy(workspace.journal, store) || isRearranged;
       if (isRearranged) store = await workspace.store();
     }
-    await workspace.withMirror((mirror) => syncMirror(mirror, workspace.journal, store));
+    const journals = await workspace.journals();
+    await workspace.withMirror((mirror) => syncMirror(workspace, mirror, store, journals));
     store.saveIfWorthwhile(isRearranged);
   } catch (error) {
     const cause = storageError(error, workspace.journal.folder);
@@ -102,17 +103,27 @@ function tidy(journal: Journal, store: Store): boolean {
 }
 
 /** A file leaves the mirror only when the journal accounts for all that it holds, since it may be the last copy. */
-function syncMirror(mirror: Mirror, journal: Journal, store: Store): void {
+function syncMirror(workspace: Workspace, mirror: Mirror, store: Store, journals: Journal[]): void {
+  const { journal } = workspace;
   const copies = mirror.records.list();
-  const originals = journal.records.list();
-  const [copied, current] = [new Set(copies), new Set(originals)];
-  mirror.copy(
-    journal.records,
-    originals.filter((name) => !copied.has(name)),
-  );
+  const [copied, current] = [new Set(copies), new Set<string>()];
+  for (const { records } of journals) {
+    const names = records.list();
+    for (const name of names) current.add(name);
+    mirror.copy(
+      records,
+      names.filter((name) => !copied.has(name)),
+    );
+  }
   for (const name of copies.filter((copy) => !current.has(copy))) {
     const content = readRecords(mirror.records, name);
-    if (content?.records.every(({ record }) => store.isAccountedFor(record))) mirror.records.delete(name);
+    const isSafeToDrop = (): boolean => content?.records.every(({ record }) => store.isAccountedFor(record)) ?? true;
+    // Another process may have written it since the database last looked.
+    if (!isSafeToDrop()) store.refresh(journals);
+    if (isSafeToDrop()) mirror.records.delete(name);
+    else {
+      workspace.warn('The journal has lost records that .ctx/local still holds. Run `ctx doctor --fix`.');
+    }
   }
   const stamp = `${journal.id() ?? ''} ${store.signature()}`;
   if (mirror.stamp === stamp && hasViews(mirror)) return;

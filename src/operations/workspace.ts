@@ -1,9 +1,10 @@
 import * as path from 'node:path';
 import { CtxError, explain } from '../model/errors';
+import { hashOf } from '../model/ids';
 import { type Author, type CtxRecord, type Draft, isEventKind, type Place } from '../model/record';
 import { stamp } from '../model/stamp';
 import { type Checkout, findCheckout } from '../repo/checkout';
-import { statOf } from '../repo/files';
+import { statOf, writeWhole } from '../repo/files';
 import { placeOf } from '../repo/head';
 import { isTracked } from '../repo/history';
 import { storedPath } from '../repo/paths';
@@ -111,15 +112,22 @@ export class Workspace {
     }
   }
 
-  /** The mirror is only a copy, so trouble with it is a warning and never fails the call. */
+  /**
+   * Once a checkout has had a mirror, a lost one comes back by itself.
+   * It is only a copy, so trouble with it is a warning and never fails the call.
+   */
   async withMirror(update: (mirror: Mirror) => void, create = false): Promise<void> {
-    if (!create && !this.mirror.exists()) return;
+    const wanted = this.journal.pathOf(`mirrored-${hashOf(this.checkout.id)}`);
+    if (!create && !this.mirror.exists() && !statOf(wanted)) return;
     try {
       const id = this.journal.id() ?? this.standIn?.id() ?? '';
       const isOurs = this.mirror.stamp?.startsWith(`${id} `) ?? false;
       if (!isOurs && (await this.isMirrorTracked())) return;
       this.mirror.create();
-      if (!isOurs) this.mirror.setStamp(`${id} `);
+      if (!isOurs) {
+        this.mirror.setStamp(`${id} `);
+        if (id && this.journal.exists() && this.journal.isWritable()) writeWhole(wanted, '');
+      }
       update(this.mirror);
     } catch (error) {
       this.warn(`The mirror in .ctx/local is not up to date: ${explain(error)}`);
@@ -144,6 +152,7 @@ export class Workspace {
     const journals = await this.journals();
     const [id] = journals.map((journal) => journal.id());
     const file = id === undefined ? undefined : databaseFile(this.databaseFolder, id);
+    if (this.opened) this.opened.file ??= file;
     if (this.opened?.file !== file) this.release();
     if (!this.opened) {
       this.opened = await Store.open(file);

@@ -1,10 +1,10 @@
-import { accessSync, constants, rmdirSync } from 'node:fs';
+import { accessSync, constants, rmdirSync, rmSync } from 'node:fs';
 import * as path from 'node:path';
 import { CtxError, errnoOf, storageError } from '../model/errors';
 import { ID_PATTERN, newId } from '../model/ids';
 import { LIMITS } from '../model/limits';
 import { type CtxRecord, FORMAT_VERSION, isEventKind } from '../model/record';
-import { makeFolder, readObject, remove, statOf, writeWhole } from '../repo/files';
+import { listFolder, makeFolder, readObject, remove, statOf, writeWhole } from '../repo/files';
 import { RecordFolder } from './record-folder';
 
 const IDENTITY_FILE = 'journal.json';
@@ -95,7 +95,10 @@ export class Journal {
   removeIfEmpty(): void {
     try {
       for (const folder of [this.records.path, this.evidence.path].filter(statOf)) rmdirSync(folder);
-      for (const file of [this.pauseFile, this.pathOf(IDENTITY_FILE)]) remove(file);
+      const others = listFolder(this.folder).map((name) => this.pathOf(name));
+      for (const entry of others.filter((one) => one !== this.records.path && one !== this.evidence.path)) {
+        rmSync(entry, { recursive: true, force: true });
+      }
       rmdirSync(this.folder);
     } catch (error) {
       if (!['ENOTEMPTY', 'ENOENT'].includes(errnoOf(error) ?? '')) throw error;

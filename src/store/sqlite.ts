@@ -11,7 +11,8 @@ export type Value = SqlValue;
 /** SQLite leaves `user_version` to the application. It holds a checksum of all that follows it. */
 const CHECKSUM_OFFSET = 60;
 const CHECKED_FROM = CHECKSUM_OFFSET + 4;
-const PRAGMAS = 'PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;';
+const PRAGMAS = `PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
+  PRAGMA secure_delete = ON;`;
 
 let engine: Promise<SqlJsStatic> | undefined;
 

@@ -28,8 +28,8 @@ export class Store {
 
   private constructor(
     private readonly sqlite: Sqlite,
-    /** Undefined for a store that lives in memory only. */
-    readonly file: string | undefined,
+    /** Undefined while there is no journal to name it after. */
+    public file: string | undefined,
   ) {
     this.items = new ItemQueries(sqlite);
     this.events = new EventQueries(sqlite);

@@ -1,0 +1,33 @@
+/** Runs the suites named on the command line, or by default those in plain Node and in the editor. */
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import * as path from 'node:path';
+import { ensureBuilt, node } from './install.mjs';
+
+const MOCHA = [path.join('node_modules', 'mocha', 'bin', 'mocha.js'), '--reporter', './test/support/reporter.cjs'];
+const SUITES = {
+  node: [...MOCHA, '--parallel', '--jobs', '2', '--ignore', 'test/editor/**', 'test/**/*.test.ts'],
+  editor: [path.join('scripts', 'editor-test.mjs')],
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : ['node', 'editor'];
+const unknown = names.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown) {
+  console.error(`There is no suite "${unknown}". Choose from: ${Object.keys(SUITES).join(', ')}.`);
+  process.exit(2);
+}
+
+ensureBuilt();
+const results = mkdtempSync(path.join(tmpdir(), 'ctx-results-'));
+const total = { passed: 0, failed: 0 };
+for (const name of names) {
+  const file = path.join(results, `${name}.json`);
+  const status = node(SUITES[name], { env: { ...process.env, CTX_TEST_RESULT: file } });
+  const { passed = 0, failed = 0 } = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
+  total.passed += passed;
+  // A suite that crashed, or ran nothing, is a failure too.
+  total.failed += Math.max(failed, status !== 0 || passed === 0 ? 1 : 0);
+}
+rmSync(results, { recursive: true });
+console.log(`${total.passed} passed, ${total.failed} failed`);
+process.exitCode = total.failed > 0 ? 1 : 0;

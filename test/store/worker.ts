@@ -1,0 +1,25 @@
+/** Writes, packs and forgets until it is killed, printing each step once it is acknowledged. */
+import { writeSync } from 'node:fs';
+import { perform } from '../../src/operations/table';
+import { Workspace } from '../../src/operations/workspace';
+
+const workspace = Workspace.open(process.cwd());
+const call = (name, input) => perform(name, workspace, input, { agent: 'worker', door: 'cli' });
+const say = (line) => writeSync(1, `${line}\n`);
+
+async function work(name) {
+  await call('memory.list', { limit: 1 });
+  say('ready');
+  for (let n = 0; ; n++) {
+    const drafts = [0, 1, 2, 3].map((part) => ({ kind: 'note', body: { text: `kept ${name} ${n} ${part}` } }));
+    for (const draft of drafts) say(`kept ${(await workspace.write([draft], { agent: 'worker' }, true))[0].id}`);
+    if (n % 2 === 1) continue;
+    const [{ id }] = await workspace.write([{ kind: 'note', body: { text: `doomed-${name}-${n}.` } }], {
+      agent: 'worker',
+    });
+    await call('memory.forget', { id });
+    say(`forgot doomed-${name}-${n}.`);
+  }
+}
+
+void work(process.argv[2]);
