@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as vscode from 'vscode';
+import { OutputBuffer } from '../../evidence/output-buffer';
+
+/** The last chunks can trail the event that ends a command, and a stream can stay open after it. */
+export const TRAILING_OUTPUT_MS = 1000;
+
+/** Must be called as the command starts: VS Code keeps no earlier output. The result is called once it has ended. */
+export function collectOutput(execution: vscode.TerminalShellExecution): () => Promise<string> {
+  const buffer = new OutputBuffer();
+  const drained = (async () => {
+    for await (const chunk of execution.read()) buffer.write(chunk);
+  })();
+  // A stream that breaks still leaves its exit code and the output so far.
+  const settled = Promise.allSettled([drained]);
+  return async () => {
+    await Promise.race([settled, sleep(TRAILING_OUTPUT_MS)]);
+    return buffer.text();
+  };
+}

@@ -1,0 +1,49 @@
+import * as vscode from 'vscode';
+import { command } from '../problems';
+import type { Project } from '../project';
+import type { Services } from '../services';
+import { setting } from '../settings';
+import type { Target } from '../views/node';
+import { FINALIZE_EXAMPLE, finalizeFromText } from './finalize';
+
+/** The loop by hand. Nothing here needs chat, which some editors lack. */
+export function registerSessionCommands({ projects, documents }: Services): vscode.Disposable {
+  const inProject = (id: string, action: (project: Project) => Promise<unknown>): vscode.Disposable =>
+    command(id, async (target?: Target) => {
+      const project = await projects.pick(target?.root);
+      if (!project) return;
+      await action(project);
+      await projects.refresh(project);
+    });
+
+  return vscode.Disposable.from(
+    inProject('ctx.startTask', startTask),
+    inProject('ctx.resume', async (project) => {
+      const { text, warnings } = await project.perform('resume', { budget: setting('resume.budget', project.folder) });
+      await documents.show('Capsule', [text, ...warnings].join('\n\n'));
+    }),
+    inProject('ctx.finalize', async (project) => {
+      const text = await vscode.window.showInputBox({
+        title: 'Finalize Session',
+        prompt: 'What was done, and what is next? Leave it empty to save what was captured.',
+        placeHolder: FINALIZE_EXAMPLE,
+        ignoreFocusOut: true,
+      });
+      if (text === undefined) return;
+      const saved = await finalizeFromText(project, text);
+      await documents.show('Session saved', [saved.text, ...saved.warnings].join('\n\n'));
+    }),
+    inProject('ctx.pause', (project) => project.perform('pause')),
+    inProject('ctx.unpause', (project) => project.perform('unpause')),
+    command('ctx.refresh', () => projects.reload()),
+  );
+}
+
+async function startTask(project: Project): Promise<void> {
+  const task = await vscode.window.showInputBox({
+    title: 'Start a Task',
+    prompt: 'What are you working on?',
+    ignoreFocusOut: true,
+  });
+  if (task?.trim()) await project.perform('checkpoint', { task });
+}

@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import { captureGit } from './capture/git';
+import { RunCapture } from './capture/runs';
+import { captureSaves } from './capture/saves';
+import { registerParticipant } from './chat/participant';
+import { registerTools } from './chat/tools';
+import { registerItemCommands } from './commands/items';
+import { registerSessionCommands } from './commands/session';
+import { Core } from './core';
+import { registerDiagnosis } from './diagnose';
+import { Documents } from './documents';
+import { command, Problems } from './problems';
+import { Projects } from './projects';
+import type { Services } from './services';
+import { watchSettings } from './settings';
+import { showStatus } from './status-bar';
+import { showSidebar } from './views/sidebar';
+
+type Feature = (services: Services, context: vscode.ExtensionContext) => vscode.Disposable;
+
+/** Each starts inside its own guard, so that an editor without chat, say, still gets the rest. */
+const FEATURES: Record<string, Feature> = {
+  'Diagnose Setup': registerDiagnosis,
+  'the settings': watchSettings,
+  'the tools': registerTools,
+  '@ctx': registerParticipant,
+  'the capture of saves': captureSaves,
+  'the capture of commands': (services) => new RunCapture(services),
+  'the capture of Git state': captureGit,
+  'the session commands': registerSessionCommands,
+  'the item commands': registerItemCommands,
+  'the sidebar': showSidebar,
+  'the status bar': showStatus,
+};
+
+let stop: (() => Promise<void>) | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Ctx', { log: true });
+  const problems = new Problems(log);
+  const core = new Core(context.asAbsolutePath('dist/worker.js'), { databaseFolder: context.storageUri?.fsPath }, log);
+  const services = { core, problems, projects: new Projects(core, problems, log), documents: new Documents() };
+  const features = [command('ctx.showLog', () => log.show())];
+  for (const [name, start] of Object.entries(FEATURES)) {
+    void problems.guard(`Starting ${name}`, () => features.push(start(services, context)));
+  }
+  log.info(`Started in VS Code ${vscode.version}${vscode.env.remoteName ? ', in a remote window' : ''}.`);
+
+  // In this order: the features hand over what they still hold, the worker writes it, and only then the log closes.
+  stop = async () => {
+    vscode.Disposable.from(...features, services.projects, services.documents).dispose();
+    await core.close();
+    vscode.Disposable.from(problems, log).dispose();
+  };
+}
+
+export async function deactivate(): Promise<void> {
+  await stop?.();
+}

@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import { explain } from '../model/errors';
+import { notice } from './text';
+
+/** What is going wrong in the background. It is logged and shown by the status bar and Diagnose Setup, never popped up. */
+export class Problems implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly byActivity = new Map<string, string>();
+
+  constructor(private readonly log: vscode.LogOutputChannel) {}
+
+  get current(): ReadonlyMap<string, string> {
+    return this.byActivity;
+  }
+
+  /** Never rejects. A fault stands under the activity's name until that activity next succeeds. */
+  async guard(activity: string, work: () => unknown): Promise<void> {
+    try {
+      await work();
+      if (this.byActivity.delete(activity)) this.changed.fire();
+    } catch (error) {
+      const text = explain(error);
+      if (this.byActivity.get(activity) === text) return;
+      this.log.error(`${activity}: ${text}`);
+      this.byActivity.set(activity, text);
+      this.changed.fire();
+    }
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+}
+
+/** Registers a command. A person asked for it, so its failure is the one thing that earns a notification. */
+export function command<Arguments extends unknown[]>(
+  id: string,
+  action: (...args: Arguments) => unknown,
+): vscode.Disposable {
+  return vscode.commands.registerCommand(id, async (...args: Arguments) => {
+    try {
+      await action(...args);
+    } catch (error) {
+      void vscode.window.showErrorMessage(notice(explain(error)));
+    }
+  });
+}

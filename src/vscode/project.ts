@@ -1,0 +1,77 @@
+import * as path from 'node:path';
+import * as vscode from 'vscode';
+import type { Overview } from '../operations/overview';
+import type { OperationName, ResultOf } from '../operations/table';
+import type { Caller } from '../operations/workspace';
+import { relativePath } from '../repo/paths';
+import type { Core } from './core';
+import type { Location } from './protocol';
+
+export const PERSON: Caller = { agent: 'person', door: 'editor' };
+const COPILOT: Caller = { agent: 'copilot', door: 'tool' };
+
+export interface ProjectHost {
+  core: Core;
+  log: vscode.LogOutputChannel;
+  /** Called before a deliberate operation, so that evidence which is waiting in a batch goes first. */
+  willAct(): void;
+}
+
+/** One checkout that is open in this window, through one or more workspace folders. */
+export class Project {
+  /** The latest that the worker gave; undefined until it has loaded, and while it cannot. */
+  overview: Overview | undefined;
+
+  constructor(
+    public folders: readonly [vscode.WorkspaceFolder, ...vscode.WorkspaceFolder[]],
+    private readonly location: Location,
+    private readonly host: ProjectHost,
+  ) {}
+
+  get folder(): vscode.Uri {
+    return this.folders[0].uri;
+  }
+
+  get root(): string {
+    return this.overview?.root ?? this.location.root;
+  }
+
+  get name(): string {
+    return this.folders[0].name;
+  }
+
+  /** The length of the longest of its paths that holds `file`, or 0. The nearest of nested checkouts wins by it. */
+  claimOn(file: string): number {
+    const homes = [this.root, ...this.folders.map(({ uri }) => uri.fsPath)];
+    return Math.max(0, ...homes.filter((home) => relativePath(home, file)).map((home) => home.length));
+  }
+
+  /** A stored path as this window spells it, so that a folder opened through a link gets no second editor. */
+  uriOf(stored: string): vscode.Uri | undefined {
+    const absolute = path.resolve(this.root, stored);
+    if (!relativePath(this.root, absolute)) return undefined;
+    const inFolder = relativePath(this.location.realFolder, absolute);
+    return inFolder ? vscode.Uri.joinPath(this.folder, inFolder) : vscode.Uri.file(absolute);
+  }
+
+  perform<N extends OperationName>(name: N, input: object = {}, caller = PERSON): Promise<ResultOf<N>> {
+    this.host.willAct();
+    return this.send(name, input, caller);
+  }
+
+  /** For what happens by itself: passive capture, and reading for the views. */
+  async send<N extends OperationName>(name: N, input: object = {}, caller = PERSON): Promise<ResultOf<N>> {
+    const folder = this.folder.fsPath;
+    const result = await this.host.core.send<ResultOf<N>>({ kind: 'perform', folder, name, input, caller });
+    this.host.log.debug(`${name} in ${this.name}`);
+    for (const warning of result.warnings) this.host.log.warn(warning);
+    return result;
+  }
+
+  async callTool(name: string, input: object): Promise<string> {
+    this.host.willAct();
+    this.host.log.info(`${name} in ${this.name}`);
+    const call = { kind: 'callTool', folder: this.folder.fsPath, name, input, caller: COPILOT } as const;
+    return (await this.host.core.send<{ text: string }>(call)).text;
+  }
+}

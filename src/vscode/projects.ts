@@ -1,0 +1,150 @@
+import * as path from 'node:path';
+import * as vscode from 'vscode';
+import { CtxError } from '../model/errors';
+import { MINUTE } from '../model/limits';
+import type { Core } from './core';
+import type { Problems } from './problems';
+import { Project } from './project';
+import type { Location } from './protocol';
+import { type CaptureSource, isCaptured } from './settings';
+import { label } from './text';
+
+/** Time changes what is shown with no write: ages grow, and an idle session becomes a handoff. */
+const AGEING_MS = 2 * MINUTE;
+
+/** The checkouts of this window, each with a live overview. There are none until the workspace is trusted. */
+export class Projects implements vscode.Disposable {
+  all: readonly Project[] = [];
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly acting = new vscode.EventEmitter<void>();
+  readonly onWillAct = this.acting.event;
+  /** The refresh that is running for a project, and the one that is queued behind it. */
+  private readonly refreshes = new WeakMap<Project, { running: Promise<void>; queued?: Promise<void> }>();
+  private readonly listeners: vscode.Disposable;
+  private located: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly core: Core,
+    private readonly problems: Problems,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    const ageing = setInterval(() => this.reload(), AGEING_MS);
+    this.listeners = vscode.Disposable.from(
+      { dispose: () => clearInterval(ageing) },
+      this.changed,
+      this.acting,
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.reload()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.reload()),
+      core.onDidChange((folder) => {
+        const project = this.all.find((each) => each.folder.fsPath === folder);
+        if (project) void this.refresh(project);
+      }),
+    );
+    this.reload();
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  reload(): void {
+    this.located = this.located.then(async () => {
+      await this.problems.guard('Opening the folders', () => this.locate());
+      this.changed.fire();
+      for (const project of this.all) void this.refresh(project);
+    });
+  }
+
+  /** Resolves with an overview that was read after this call. At most one refresh waits behind a running one. */
+  refresh(project: Project): Promise<void> {
+    const current = this.refreshes.get(project);
+    if (current) return (current.queued ??= current.running.then(() => this.refresh(project)));
+    const running = this.problems
+      .guard(`Reading ${project.name}`, async () => void (project.overview = await project.send('overview')))
+      .then(() => {
+        this.refreshes.delete(project);
+        this.changed.fire();
+      });
+    this.refreshes.set(project, { running });
+    return running;
+  }
+
+  containing(file: string): Project | undefined {
+    return this.all.filter((each) => each.claimOn(file) > 0).sort((a, b) => b.claimOn(file) - a.claimOn(file))[0];
+  }
+
+  /** The project that should record what happened at `uri`, if any. */
+  capturing(source: CaptureSource, uri: vscode.Uri): Project | undefined {
+    const project = uri.scheme === 'file' ? this.containing(uri.fsPath) : undefined;
+    if (!project || project.overview?.paused) return undefined;
+    return isCaptured(source, vscode.workspace.getWorkspaceFolder(uri)?.uri ?? project.folder) ? project : undefined;
+  }
+
+  /** The only project, or the one of the file being edited. */
+  get active(): Project | undefined {
+    if (this.all.length === 1) return this.all[0];
+    const file = vscode.window.activeTextEditor?.document.uri;
+    return file?.scheme === 'file' ? this.containing(file.fsPath) : undefined;
+  }
+
+  /** Waits for the folders to be found, and says why when there are none. */
+  async available(): Promise<readonly Project[]> {
+    if (!vscode.workspace.isTrusted) {
+      const cause = 'This workspace is not trusted, so Ctx captures and loads nothing.';
+      throw new CtxError('refused', cause, 'The user can trust it with "Workspaces: Manage Workspace Trust".');
+    }
+    await this.located;
+    if (this.all.length > 0) return this.all;
+    throw new CtxError('refused', 'Ctx has no folder to work in.', 'Open a folder, or run "Ctx: Diagnose Setup".');
+  }
+
+  /** By a workspace folder's name, or by a path inside it. */
+  async named(repo: string): Promise<Project> {
+    const all = await this.available();
+    const byName = all.filter(
+      ({ folders, root }) => folders.some(({ name }) => name === repo) || path.basename(root) === repo,
+    );
+    const found = path.isAbsolute(repo) ? this.containing(repo) : byName.length === 1 ? byName[0] : undefined;
+    const project = found ?? (repo === '.' ? this.active : undefined);
+    if (project) return project;
+    throw new CtxError('usage', `repo: ${repo} does not name one folder of this workspace.`, this.choices());
+  }
+
+  choices(): string {
+    return `Use one of: ${this.all.map(({ folder }) => folder.fsPath).join(', ')}.`;
+  }
+
+  /** For a person: asks when it is not plain which project is meant. Undefined when they cancel. */
+  async pick(root?: string): Promise<Project | undefined> {
+    const all = await this.available();
+    if (root !== undefined) return this.named(root);
+    if (this.active) return this.active;
+    const items = all.map((project) => ({ label: label(project.name), description: label(project.root), project }));
+    return (await vscode.window.showQuickPick(items, { placeHolder: 'Which folder?' }))?.project;
+  }
+
+  /** A folder that cannot be opened is reported once the others have been. */
+  private async locate(): Promise<void> {
+    const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+    const found = new Map<string, Project>();
+    const faults: unknown[] = [];
+    const host = { core: this.core, log: this.log, willAct: () => this.acting.fire() };
+    for (const folder of folders.filter(({ uri }) => uri.scheme === 'file')) {
+      try {
+        const location = await this.core.send<Location>({ kind: 'locate', folder: folder.uri.fsPath });
+        const sibling = found.get(location.root);
+        const known = this.all.find((each) => each.folder.fsPath === folder.uri.fsPath && each.root === location.root);
+        const project = sibling ?? known ?? new Project([folder], location, host);
+        project.folders = sibling ? [...sibling.folders, folder] : [folder];
+        found.set(location.root, project);
+      } catch (error) {
+        faults.push(error);
+      }
+    }
+    const closed = this.all.filter((project) => found.get(project.root) !== project);
+    this.all = [...found.values()];
+    await Promise.all(closed.map(({ folder }) => this.core.send({ kind: 'close', folder: folder.fsPath })));
+    if (faults.length > 0) throw faults[0];
+  }
+}

@@ -1,0 +1,34 @@
+/** The messages between the extension host and the worker thread that runs the core. */
+import type { ErrorCode } from '../model/errors';
+import type { OperationName } from '../operations/table';
+import type { Caller } from '../operations/workspace';
+
+export interface WorkerSetup {
+  databaseFolder: string | undefined;
+}
+
+export type Call =
+  | { kind: 'locate'; folder: string }
+  | { kind: 'perform'; folder: string; name: OperationName; input: unknown; caller: Caller }
+  | { kind: 'planTool'; name: string; input: unknown }
+  | { kind: 'callTool'; folder: string; name: string; input: unknown; caller: Caller }
+  | { kind: 'close'; folder: string }
+  | { kind: 'shutdown' };
+
+/** The answer to `locate`. Both paths have their links resolved. */
+export interface Location {
+  root: string;
+  realFolder: string;
+}
+
+/** The answer to `planTool`. */
+export interface ToolPlan {
+  operation: OperationName;
+  isDestructive: boolean;
+}
+
+export type Reply =
+  | { kind: 'changed'; folder: string }
+  | { kind: 'result'; id: number; value: unknown }
+  | { kind: 'error'; id: number; code: ErrorCode; message: string; remedy: string }
+  | { kind: 'bug'; id: number; message: string; stack: string };

@@ -1,0 +1,12 @@
+import type { Core } from './core';
+import type { Documents } from './documents';
+import type { Problems } from './problems';
+import type { Projects } from './projects';
+
+/** What the features share. Each takes the parts it needs. */
+export interface Services {
+  core: Core;
+  projects: Projects;
+  problems: Problems;
+  documents: Documents;
+}

@@ -1,0 +1,42 @@
+import type { Verification } from '../../model/items';
+import type { HandoffRow } from '../../operations/handoff';
+import type { Overview } from '../../operations/overview';
+import type { Project } from '../project';
+import { tooltip } from '../text';
+import { age, fact, fileNodes, icon, itemNode, moreNode, type Node } from './node';
+
+const VERDICTS: Record<Verification, [name: string, icon: string]> = {
+  verified: ['Verified', 'verified'],
+  unverified: ['Unverified', 'unverified'],
+  contradicted: ['Contradicted', 'error'],
+};
+
+/** Those that wait for review come first. The draft of a session that is still open asks for none. */
+export function handoffNodes(project: Project, { handoffs, totals, branch }: Overview): Node[] {
+  const pending = handoffs.filter(({ isLive }) => !isLive);
+  return [
+    ...pending.map((handoff, index) => ({ ...handoffNode(project, handoff, branch), expanded: index === 0 })),
+    ...moreNode(totals.pendingHandoffs - pending.length, 'ctx handoff list'),
+    ...handoffs.filter(({ isLive }) => isLive).map((handoff) => handoffNode(project, handoff, branch)),
+  ];
+}
+
+function handoffNode(project: Project, handoff: HandoffRow, currentBranch: string | null): Node {
+  const { isLive, draft, agent, branch } = handoff;
+  const facts = [draft ? 'draft' : agent, branch !== currentBranch && branch && `on ${branch}`, age(handoff.updated)];
+  const description = facts.filter(Boolean).join(' · ');
+  const [verdict, verdictIcon] = VERDICTS[handoff.verification];
+  return {
+    ...itemNode(project, handoff.id),
+    text: isLive ? 'Session in progress' : handoff.text,
+    description,
+    tooltip: tooltip(handoff.text, handoff.title && `Task: ${handoff.title}`, description),
+    icon: icon(isLive ? 'pulse' : 'inbox'),
+    menu: isLive ? 'session' : 'handoff',
+    children: [
+      ...fact('Next', handoff.next, 'arrow-right'),
+      ...fact(verdict, handoff.basis, verdictIcon),
+      ...fileNodes(project, handoff.files),
+    ],
+  };
+}

@@ -1,0 +1,54 @@
+import type { WorkState } from '../../continuity/work-state';
+import type { Overview } from '../../operations/overview';
+import type { Project } from '../project';
+import { tooltip } from '../text';
+import { age, fact, fileNodes, icon, itemNode, type Node } from './node';
+
+const STATUS_ICONS: Record<WorkState['status'], string> = {
+  active: 'target',
+  blocked: 'circle-slash',
+  paused: 'debug-pause',
+  done: 'pass',
+};
+
+export function workStateNodes(project: Project, { tasks, elsewhere }: Overview): Node[] {
+  const nodes = tasks.map((task, index) => ({ ...taskNode(project, task), expanded: index === 0 }));
+  if (elsewhere.length === 0) return nodes;
+  const children = elsewhere.map(({ id, task, branch }) => ({
+    ...itemNode(project, id),
+    text: task,
+    description: branch ?? 'detached',
+    icon: icon('target'),
+    menu: 'task',
+  }));
+  return [
+    ...nodes,
+    { text: 'On other branches', description: String(children.length), icon: icon('git-branch'), children },
+  ];
+}
+
+function taskNode(project: Project, task: WorkState): Node {
+  const state = [
+    task.status !== 'active' && task.status,
+    task.landedFrom && `from ${task.landedFrom}`,
+    age(task.updated),
+  ];
+  const description = state.filter(Boolean).join(' · ');
+  return {
+    ...itemNode(project, task.id),
+    text: task.task,
+    description,
+    tooltip: tooltip(task.task, description),
+    icon: icon(STATUS_ICONS[task.status]),
+    menu: 'task',
+    children: [
+      ...fact('Next', task.next, 'arrow-right', task.nextIsUnreviewed ? 'unreviewed' : undefined),
+      ...fact('Hypothesis', task.hypothesis, 'lightbulb'),
+      ...task.discarded.flatMap((text) => fact('Ruled out', text, 'close')),
+      ...task.risks.flatMap((text) => fact('Risk', text, 'warning')),
+      ...task.verified.flatMap((text) => fact('Verified', text, 'check', 'claimed')),
+      ...[...task.unverified, ...task.gaps].flatMap((text) => fact('Not verified', text, 'question')),
+      ...fileNodes(project, task.files),
+    ],
+  };
+}

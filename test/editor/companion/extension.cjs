@@ -1,0 +1,59 @@
+const { connect } = require('node:net');
+const { createInterface } = require('node:readline');
+const vscode = require('vscode');
+
+/** What tests may ask about, as the third argument of the code they send. */
+const seen = { modelRequests: 0 };
+
+exports.activate = (context) => {
+  context.subscriptions.push(vscode.chat.createChatParticipant('companion.agent', callToolAsAgent));
+  // VS Code 1.99 has no such API, and its test needs no model.
+  if (vscode.lm.registerLanguageModelChatProvider) context.subscriptions.push(registerModel());
+  serveTests();
+};
+
+/** The prompt `call ctx_resume {"task":"x"}` makes that call the way an agent does, confirmations included. */
+async function callToolAsAgent(request, _context, stream, token) {
+  const [, name, input] = /^call (\w+) (.*)$/s.exec(request.prompt);
+  const options = { input: JSON.parse(input), toolInvocationToken: request.toolInvocationToken };
+  const result = await vscode.lm.invokeTool(name, options, token);
+  stream.markdown(new vscode.MarkdownString().appendText(result.content.map((part) => part.value).join('')));
+}
+
+/** VS Code takes its default model from the vendor `copilot` only. */
+function registerModel() {
+  const model = {
+    id: 'scripted',
+    name: 'Scripted',
+    family: 'scripted',
+    version: '1',
+    maxInputTokens: 100_000,
+    maxOutputTokens: 1000,
+    isDefault: true,
+    isUserSelectable: true,
+    capabilities: { toolCalling: true },
+  };
+  return vscode.lm.registerLanguageModelChatProvider('copilot', {
+    provideLanguageModelChatInformation: () => [model],
+    provideLanguageModelChatResponse: async () => void seen.modelRequests++,
+    provideTokenCount: async () => 1,
+  });
+}
+
+/** Dials the test process, so that nothing in the editor listens for code to run. */
+function serveTests() {
+  const socket = connect(Number(process.env.CTX_TEST_CHANNEL), '127.0.0.1');
+  socket.on('error', (error) => console.error(error));
+  createInterface({ input: socket }).on('line', async (line) => {
+    const { id, source, argument } = JSON.parse(line);
+    let reply;
+    try {
+      // tsx wraps named functions in a helper called __name.
+      const action = new Function('__name', `return (${source})`)((value) => value);
+      reply = { id, value: await action(vscode, argument, seen) };
+    } catch (error) {
+      reply = { id, error: error.message ?? String(error) };
+    }
+    socket.write(`${JSON.stringify(reply)}\n`);
+  });
+}
