@@ -66,7 +66,10 @@ function isSameTool(step: Step, suspect: Step, failure: FailureReading): boolean
   if (step.tool === suspect.tool) {
     const subcommands = [verb, suspectVerb].filter((word) => word !== undefined && verbs?.[word] !== undefined);
     if (subcommands.length > 0) return verb === suspectVerb;
-    return check !== undefined || step.key === suspect.key || step.targets.length > 0 || step.key === 'node';
+    const isUnfiltered = step.key === suspect.key.split(' ::')[0];
+    return (
+      check !== undefined || isUnfiltered || step.key === suspect.key || step.targets.length > 0 || step.key === 'node'
+    );
   }
   if (step.tool === 'pytest' && /^(?:python|unittest)$/.test(suspect.tool)) return true;
   // Behind a script that did not show its body, the failed run may have had any configuration: a file must vouch.

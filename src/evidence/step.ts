@@ -104,7 +104,9 @@ function purposeOf({ tool, program, args }: Invocation, known: Tool, words: stri
   const [first = '', ...others] = words;
   if (known.runner) return scriptPurpose(tool, known, words, args);
   const verb = tool === 'cargo' ? ({ t: 'test', b: 'build', c: 'check' }[first] ?? first) : first;
-  const rewrites = /^(?:prettier|black|isort|shfmt|clang-format)$/.test(tool) || /^(?:fmt|format)$/.test(first);
+  const rewrites =
+    /^(?:prettier|black|isort|shfmt|clang-format)$/.test(tool) ||
+    (/^(?:fmt|format)$/.test(first) && (tool !== 'biome' || args.includes('--write')));
   if (rewrites && !args.some((word) => /^(?:--check|-c$|-l$|-d$|--verify|--Werror)/.test(word)))
     return { verb: [], rest: words };
   if (known.verbs && Object.hasOwn(known.verbs, verb)) {

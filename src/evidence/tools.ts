@@ -31,6 +31,7 @@ export interface Tool {
 export const COMMON: Tool = {
   quiet:
     '-q -qq -v -vv -vvv --quiet --silent --verbose --color --colors --no-color --no-colors --no-progress --reporter= --format= --output-format= --jobs= --bail --fail-fast --no-fail-fast --no-cache --cache --no-coverage --offline --locked',
+  filter: '--gtest_filter=',
   limit: '--exclude= --ignore= --ignore-pattern= --shard= --changed --skip=',
   option: '--config= --timeout= --require= --import=',
   dry: '--help -h --version --dry-run --list --list-tests --init',
@@ -75,13 +76,23 @@ const TOOLS = new Map<string, Tool>([
   ...each('jest vitest mocha ava jasmine tap tape uvu karma', JS_TESTS),
   ...each('npm pnpm yarn bun turbo nx', PACKAGES),
   ...each('tsc vue-tsc tsgo svelte-check', TSC),
-  ...each('eslint prettier biome oxlint stylelint standard xo', {
+  ...each('eslint prettier oxlint stylelint standard xo', {
     language: 'js',
     check: 'lint',
     quiet: '-f= --check',
     idle: 'check',
   }),
-  ...each('esbuild webpack rollup tsup swc babel', { language: 'js', check: 'build' }),
+  [
+    'biome',
+    { language: 'js', check: 'lint', idle: 'check ci', verbs: { lint: 'lint', format: 'lint' }, limit: '--only=' },
+  ],
+  ...each('esbuild webpack rollup tsup swc babel', {
+    language: 'js',
+    check: 'build',
+    idle: 'build',
+    quiet: '-o= --file= --stats=',
+    option: '--mode=',
+  }),
   ...each('vite next nuxt astro ng parcel react-scripts', {
     language: 'js',
     verbs: { build: 'build', lint: 'lint', test: 'test' },

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { type RawRun, readRun } from '../../src/evidence/read-run';
 
 export interface LabelledRun extends RawRun {
@@ -22,7 +22,24 @@ export interface Score {
   misses: string[];
 }
 
-export const OPEN_CORPUS = join(__dirname, '../fixtures/failures/open.jsonl');
+const FOLDER = join(__dirname, '../fixtures/failures');
+
+export const CORPUS = readdirSync(FOLDER)
+  .filter((name) => name.endsWith('.jsonl'))
+  .map((name) => join(FOLDER, name));
+
+/** Prints how well each file of labelled runs is read, with every miss. */
+export function failures(files: string[] = CORPUS): void {
+  for (const file of files) {
+    console.log(basename(file));
+    for (const [measure, score] of scoreRuns(loadRuns(file))) {
+      const { total, misses } = score;
+      const percent = (100 * rateOf(score)).toFixed(1);
+      console.log(`  ${measure.padEnd(40)}${percent.padStart(6)}%  ${total - misses.length}/${total}`);
+      for (const miss of misses) console.log(`      ${miss}`);
+    }
+  }
+}
 
 export function loadRuns(file: string): LabelledRun[] {
   const lines = readFileSync(file, 'utf8').split('\n');
@@ -75,15 +92,4 @@ export function scoreRuns(runs: LabelledRun[]): Map<string, Score> {
     );
   }
   return scores;
-}
-
-if (require.main === module) {
-  const files = process.argv.length > 2 ? process.argv.slice(2) : [OPEN_CORPUS];
-  for (const [measure, score] of scoreRuns(files.flatMap(loadRuns))) {
-    const { total, misses } = score;
-    console.log(
-      `${measure.padEnd(40)}${(100 * rateOf(score)).toFixed(1).padStart(6)}%  ${total - misses.length}/${total}`,
-    );
-    for (const miss of misses) console.log(`    ${miss}`);
-  }
 }

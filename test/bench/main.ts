@@ -1,8 +1,9 @@
 import { cpus } from 'node:os';
+import { failures } from './failures';
 import { speed } from './speed';
 
 /** Each takes the words that follow its name. */
-const BENCHMARKS = { speed };
+const BENCHMARKS = { failures, speed };
 
 async function main([name, ...args]) {
   if (name && !Object.hasOwn(BENCHMARKS, name)) {

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
-import { loadRuns, OPEN_CORPUS, rateOf, scoreRuns } from '../bench/failures';
+import { basename } from 'node:path';
+import { CORPUS, loadRuns, rateOf, scoreRuns } from '../bench/failures';
 
 describe('the captured failures', () => {
-  it('score at least 98% on every measure', () => {
-    for (const [measure, score] of scoreRuns(loadRuns(OPEN_CORPUS))) {
-      assert.ok(rateOf(score) >= 0.98, `${measure}:\n${score.misses.join('\n')}`);
-    }
-  });
+  for (const file of CORPUS) {
+    it(`score at least 98% on every measure in ${basename(file)}`, () => {
+      for (const [measure, score] of scoreRuns(loadRuns(file))) {
+        assert.ok(rateOf(score) >= 0.98, `${measure}:\n${score.misses.join('\n')}`);
+      }
+    });
+  }
 });

@@ -1,4 +1,4 @@
-import { type Finding, firstText, type Place } from '../finding';
+import { blockAfter, type Finding, firstText, type Place } from '../finding';
 import type { Scene } from '../scene';
 import { isNoise } from './messages';
 import { fileIn, firstPlace, mentionIn, placeIn } from './places';
@@ -12,7 +12,7 @@ const DEEPEST_STACK = 120;
 const MOST_CRASHES = 20;
 
 const EXCEPTION =
-  /^\s*(?:Exception in thread "[^"]*" |Caused by: |Exception during run: |Unhandled exception[.:] |(?:error: )?Uncaught (?:\(in promise\) )?|=> |\[\w+\] )?((?:[\w$]+(?:\.|::|\\))*(?:[A-Z]\w*)?(?:Error|Exception|Failure|Throwable)(?: \[\w+\])?(?::.*| : .*)?)$/;
+  /^\s*(?:Exception in thread "[^"]*" |Caused by: |Exception during run: |Unhandled exception[.:] |(?:error: )?Uncaught (?:\(in promise\) )?|=> |\[(?:\w+|!)\] )?((?:[\w$]+(?:\.|::|\\))*(?:[A-Z]\w*)?(?:Error|Exception|Failure|Throwable)(?: \[\w+\])?(?::.*| : .*)?)$/;
 const FRAME = /^\s*(?:at \S|#\d+ |from \S+:\d|❯ )/;
 
 /**
@@ -108,10 +108,17 @@ const framed: CrashReader = (scene, lines, at) => {
   const shared = text.startsWith('Caused by') ? lines.slice(Math.max(0, at - DEEPEST_STACK), at) : [];
   const frame = [...frames, ...shared].find((line) => FRAME.test(line) && placeIn(scene, line)) ?? '';
   const isNode = frames.some((line) => /\bnode:/.test(line));
+  // A bundler's own frames say nothing, but it opens the message with the place.
+  const mention = mentionIn(message);
+  const named = mention && /^\w+: $/.test(mention.before) && mention.after.startsWith(': ') ? mention : undefined;
   return {
-    message: withValues(message, following.slice(0, gap)),
+    message: withValues(named ? named.before + named.after.slice(2) : message, following.slice(0, gap)),
     at,
-    place: placeIn(scene, frame) ?? sourceAbove(scene, lines, at) ?? importerIn(scene, message),
+    place:
+      placeIn(scene, frame) ??
+      (named && placeIn(scene, message)) ??
+      sourceAbove(scene, lines, at) ??
+      importerIn(scene, message),
     detail: /at (?:async )?(?:[\w$]+\.)*([\w$]+) ?\(/.exec(frame)?.[1],
     ...(isNode && { tool: 'node' }),
   };
@@ -136,6 +143,10 @@ function importerIn(scene: Scene, message: string): Place | undefined {
 /** Many assertions open with a stock phrase, and only the values below it say what went wrong. */
 export function withValues(message: string, following: string[]): string {
   const head = message.trim().replace(/ \/\/ (?:Object\.is|deep) equality$/, '');
+  if (head === 'Expected equality of these values:') {
+    const operands = blockAfter(following, -1, /^(?! {2})/).slice(0, 4);
+    return `${head} ${operands.map((line) => line.trim()).join(', ')}`;
+  }
   const values = following
     .slice(0, 8)
     .map((line) => line.trim())

@@ -64,7 +64,7 @@ function placeFirst(scene: Scene, lines: string[], at: number, { before, after }
     .find(Boolean);
   const text =
     rest.slice(label.length).replace(/ \[[^\][]+proj\]$|^[^━]*━+$/, '') ||
-    (firstText(lines.slice(at + 1, at + REACH)) ?? rest);
+    (firstText(lines.slice(at + 1, at + REACH))?.replace(/^[×✖!⚠] /, '') ?? rest);
   return {
     message: [code && `${code}:`, text, symbol && text === 'cannot find symbol' && `(${symbol})`]
       .filter(Boolean)
@@ -81,14 +81,15 @@ function placeFirst(scene: Scene, lines: string[], at: number, { before, after }
 function placeLast(scene: Scene, lines: string[], at: number, { before }: Mention): Diagnostic | undefined {
   if (!/^(?:CMake Error at|ERROR in|\[tsl\] ERROR in|In|ERROR: \w+ -) $/.test(before)) return undefined;
   const following = lines.slice(at + 1, at + REACH);
-  const pointed = following.map((line) => /\^(?:-*\^|--) (SC\d+.*)/.exec(line)?.[1]).find(Boolean);
-  const message = pointed ?? firstText(following);
+  const pointed = following.map((line) => /\^(?:-*\^|--) (SC\d+)(?: \(\w+\))?: (.*)/.exec(line)).find(Boolean);
+  // Worded as in shellcheck's one-line format, so that both give one fingerprint.
+  const message = pointed ? `${pointed[2]} [${pointed[1]}]` : firstText(following);
   return message ? { message, at, place: placeIn(scene, lines[at] ?? ''), severity: 'error' } : undefined;
 }
 
 function messageFirst(scene: Scene, lines: string[], at: number): Diagnostic | undefined {
   const text = lines[at] ?? '';
-  const bundled = /^ERROR in (\S+)(?: (\d+):\d)?/.exec(text);
+  const bundled = /^ERROR(?:\[\w+\])? in (\S+)(?: (\d+):\d)?/.exec(text);
   if (bundled) {
     const file = scene.locate(bundled[1] ?? '');
     const message = firstText(

@@ -1,11 +1,13 @@
 import type { Parser } from '../finding';
+import { biome } from './biome';
 import { cargoTest } from './cargo-test';
 import { git } from './git';
 import { goTest } from './go-test';
 import { jest } from './jest';
 import { prettier } from './prettier';
 import { pytest } from './pytest';
+import { rustfmt } from './rustfmt';
 import { vitest } from './vitest';
 
 /** Tried in order, before the general reader. Each knows its tool by the output, so wrappers do not matter. */
-export const PARSERS: Parser[] = [jest, vitest, pytest, cargoTest, goTest, prettier, git];
+export const PARSERS: Parser[] = [jest, vitest, pytest, cargoTest, goTest, biome, prettier, rustfmt, git];
