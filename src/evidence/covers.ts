@@ -32,7 +32,12 @@ function suspectsOf(steps: Step[], failure: FailureReading, missing: string | un
 function isSame(step: Step, suspect: Step): boolean {
   // One script with a different body is a different command, so a script's name counts only where a body is unknown.
   const sameScript = step.via === suspect.key || (step.key === suspect.via && step.via === undefined);
-  return step.folder === suspect.folder && (step.key === suspect.key || sameScript);
+  return step.folder === suspect.folder && (withoutShell(step.key) === withoutShell(suspect.key) || sameScript);
+}
+
+/** `bash deploy.sh` and `./deploy.sh` run the same script. */
+function withoutShell(key: string): string {
+  return key.replace(/^(?:ba|z)?sh (?=\S+\.sh(?: |$))/, '');
 }
 
 function exercises(step: Step, suspect: Step, failure: FailureReading): boolean {

@@ -105,7 +105,7 @@ function purposeOf({ tool, program, args }: Invocation, known: Tool, words: stri
   if (known.runner) return scriptPurpose(tool, known, words, args);
   const verb = tool === 'cargo' ? ({ t: 'test', b: 'build', c: 'check' }[first] ?? first) : first;
   const rewrites =
-    /^(?:prettier|black|isort|shfmt|clang-format)$/.test(tool) ||
+    /^(?:prettier|black|isort|shfmt|rustfmt|clang-format)$/.test(tool) ||
     (/^(?:fmt|format)$/.test(first) && (tool !== 'biome' || args.includes('--write')));
   if (rewrites && !args.some((word) => /^(?:--check|-c$|-l$|-d$|--verify|--Werror)/.test(word)))
     return { verb: [], rest: words };
@@ -118,7 +118,7 @@ function purposeOf({ tool, program, args }: Invocation, known: Tool, words: stri
     if (/^(?:manage\.py|artisan)$/.test(baseName(first)) && others[0] === 'test') {
       return { verb: [baseName(first), 'test'], check: 'test', rest: others.slice(1) };
     }
-    const checksSyntax = /^(?:node --check|ruby -c|php -l|(?:ba)?sh -n)$/.test(`${tool} ${args[0]}`);
+    const checksSyntax = /^(?:node --check|(?:ruby|perl) -c|php -l|(?:ba)?sh -n)$/.test(`${tool} ${args[0]}`);
     return { verb: [], check: checksSyntax ? 'build' : scriptFileCheck(first), rest: words };
   }
   return {
@@ -130,7 +130,7 @@ function purposeOf({ tool, program, args }: Invocation, known: Tool, words: stri
 
 function scriptFileCheck(path: string): CheckKind | undefined {
   if (/\s/.test(baseName(path))) return undefined;
-  if (TEST_FILE.test(baseName(path))) return 'test';
+  if (TEST_FILE.test(baseName(path)) || path.endsWith('.t')) return 'test';
   const name = /^(?:run[_-])?(build|lint|typecheck)(?:\.\w+)?$/.exec(baseName(path))?.[1];
   return name === undefined ? undefined : checkNamed(name);
 }

@@ -83,12 +83,19 @@ function wrappedBy(words: string[]): string[] | undefined {
   if ((tool === 'node' || tool === 'php') && /^[^-]*(?:node_modules|vendor)[/\\]/.test(args[0] ?? '')) {
     return [(args[0] ?? '').replace(/\.[cm]?js$/, ''), ...args.slice(1)];
   }
+  const launcher = tool === 'java' ? args.findIndex((word, at) => isJunitLauncher(word, args[at - 1])) : -1;
+  if (launcher >= 0) return ['junit', ...args.slice(launcher + 1)];
   const hasVerb = WRAPPERS.has(`${tool} ${args[0]}`);
   const valueFlags = WRAPPERS.get(hasVerb ? `${tool} ${args[0]}` : tool)?.split(' ');
   if (!valueFlags) return undefined;
   let at = hasVerb ? 1 : 0;
   while (args[at]?.startsWith('-')) at += valueFlags.includes(args[at] ?? '') ? 2 : 1;
   return args.slice(tool === 'timeout' ? at + 1 : at);
+}
+
+function isJunitLauncher(word: string, previous: string | undefined): boolean {
+  if (previous === '-jar') return baseName(word).startsWith('junit-platform-console');
+  return /^org\.junit\.(?:runner\.JUnitCore|platform\.console\.ConsoleLauncher)$/.test(word);
 }
 
 /** The command line that a shell was given to run, as in `bash -lc '…'`. */

@@ -74,7 +74,7 @@ const FORMS: [command: string, output: string, expected: string][] = [
   [
     'shellcheck a.sh',
     'In a.sh line 3:\necho $x\n     ^-- SC2086 (info): Quote it.',
-    'lint | SC2086 (info): Quote it. | a.sh:3 | ',
+    'lint | Quote it. [SC2086] | a.sh:3 | ',
   ],
   [
     'java Main',

@@ -62,7 +62,11 @@ const rust: CrashReader = (scene, lines, at) => {
 const go: CrashReader = (scene, lines, at) => {
   if (!/^(?:panic|fatal error): /.test(lines[at] ?? '')) return undefined;
   const message = (lines[at] ?? '').replace(/ \[recovered.*\]$/, '');
-  return { message, at, place: firstPlace(scene, stackAt(lines, at + 1)), tool: 'go' };
+  const stack = stackAt(lines, at + 1);
+  const frame = stack.findIndex((line) => placeIn(scene, line));
+  // Each frame is a function on one line and its place on the next.
+  const detail = /\.(\w+)\([^(]*$/.exec(stack[frame - 1] ?? '')?.[1];
+  return { message, at, place: placeIn(scene, stack[frame] ?? ''), tool: 'go', detail };
 };
 
 const ruby: CrashReader = (scene, lines, at) => {
@@ -87,8 +91,11 @@ const native: CrashReader = (scene, lines, at) => {
   const message =
     sanitizer?.replace(/ (?:on (?:unknown )?(?:address )?0x|\(pid).*/, '') ??
     /Assertion [`'‘].* failed/.exec(text)?.[0];
-  if (message)
-    return { message, at, place: firstPlace(scene, sanitizer ? stackAt(lines, at) : [text]), kind: 'runtime' };
+  if (message) {
+    const frame = (sanitizer ? stackAt(lines, at) : [text]).find((line) => placeIn(scene, line)) ?? '';
+    const detail = /^\s*#\d+ \S+ in ([\w:]+)/.exec(frame)?.[1];
+    return { message, at, place: placeIn(scene, frame), kind: 'runtime', detail };
+  }
   const thrown = /^terminate called after throwing an instance of '(.*)'/.exec(text)?.[1];
   return thrown ? { message: thrown + (lines[at + 1]?.match(/what\(\)(:.*)/)?.[1] ?? ''), at } : undefined;
 };

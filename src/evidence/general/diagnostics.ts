@@ -108,7 +108,8 @@ function messageFirst(scene: Scene, lines: string[], at: number): Diagnostic | u
     const mention = mentionIn(next);
     // An `at` line under `Error:` is a stack frame, which the crash reader weighs better.
     if (mention && PLACE_LINE.test(mention.before) && /^:?$/.test(mention.after) && !/^\s*Error:/.test(text)) {
-      const word = (heading[1] ?? heading[2] ?? 'plain').toLowerCase() as Severity;
+      const unlabelled = /^\s*[!⚠] /.test(text) ? 'warning' : 'plain';
+      const word = (heading[1] ?? heading[2] ?? unlabelled).toLowerCase() as Severity;
       return { message: heading[3] ?? text, at, place: placeIn(scene, next), severity: word };
     }
     if (HEADING.test(next)) break;

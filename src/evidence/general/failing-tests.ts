@@ -47,7 +47,7 @@ const ANNOUNCEMENTS: Announcement[] = [
     pattern: /^\s*\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)\)/,
     reportFrom: /\*\*\*(?:Failed|Exception|Timeout)/,
   },
-  { pattern: /^\S+:\d+:(\w+):FAIL|^TEST CASE: +(.+)|^# +Failed test '(.+)'/ },
+  { pattern: /^\S+:\d+:(\w+):FAIL|^TEST CASE: +(.+)/ },
   {
     pattern: /^\s*(?:FAIL(?:ED)?:?|\[FAIL(?:ED)?\]) +(?!\(|\d+ )(\S.*?)(?:(?::| -) .*)?$/,
     separator: /::| [>›] /,
@@ -61,10 +61,12 @@ const WHOLE_FILE = /^\S+\.[cm]?[jt]sx?(?: \(\S+\))?$|\[(?:build|setup) failed\]$
 const DURATION = / [([][\d.]+ ?m?s[)\]]$/;
 /** Labels and rules inside a report, which are never its headline. */
 const SCAFFOLD =
-  /^\s*(?:#\s*)?(?:[-=_─.]{3}|(?:duration_ms|type|location|failureType|code|operator|stack|at):|(?:Error )?Message:$|Stack(?: Trace)?:|Failure\/Error:|Traceback|\(in test file|\(from function|\S+:\d+: Failure$|(?:> *)?\d+ ?[|:] |at \S|[✓✔▶ℹ] |ok \d|\d+ (?:passing|failing|pending)|test at )/;
+  /^\s*(?:#\s*)?(?:[-=_─.]{3}|(?:duration_ms|type|location|failureType|code|operator|stack|at):|(?:Error )?Message:$|Stack(?: Trace)?:|Failure\/Error:|Traceback|\(in test file|\(from function|\S+:\d+: Failure$|(?:> *)?\d+ ?[|:] |at \S|[✓✔▶ℹ] |ok \d|1\.\.\d|\d+ (?:passing|failing|pending)|test at )/;
 /** Lines in one test's report that are worth reading, and reports of one test that are worth trying. */
 const LONGEST_REPORT = 80;
 const MOST_REPORTS = 3;
+/** How far above a failed assertion its test's name is looked for, in lines. */
+const LONGEST_TEST = 300;
 
 interface Sighting {
   name: string;
@@ -109,7 +111,9 @@ function sightingsOf(lines: string[], form: Announcement, isTestRun: boolean): S
   return lines.flatMap((line, at) => {
     const written = at < start ? undefined : form.pattern.exec(line)?.slice(1).find(Boolean);
     if (!written || isNoise(line) || WHOLE_FILE.test(written) || /^(?:BUILD|Build|Tests?)$/.test(written)) return [];
-    const full = form.numbered ? numberedName(lines, at, written) : written.replace(DURATION, '');
+    const full = form.numbered
+      ? numberedName(lines, at, written)
+      : (tapeName(lines, at) ?? written.replace(DURATION, ''));
     const isSuite =
       suites.has(full) ||
       lines
@@ -125,6 +129,13 @@ function numberedName(lines: string[], at: number, written: string): string {
     if (lines[next]?.endsWith(':')) return (lines[next] ?? '').trim().slice(0, -1);
   }
   return written.replace(/:$| ─.*/, '');
+}
+
+/** tape announces each assertion, and names the test in a comment above its first one. */
+function tapeName(lines: string[], at: number): string | undefined {
+  if (!lines[at + 2]?.startsWith('    operator: ')) return undefined;
+  const above = lines.slice(Math.max(0, at - LONGEST_TEST), at);
+  return above.findLast((line) => line.startsWith('# '))?.slice(2);
 }
 
 function reportLines(lines: string[], at: number, { pattern, reportFrom }: Announcement): string[] {
@@ -147,7 +158,8 @@ function readReport(scene: Scene, report: string[], announcement: string, at: nu
     const [head = announcement, ...rest] = inline ? [inline] : blockAfter(report, yaml, sibling);
     return { message: withValues(head, rest), at, place };
   }
-  if (crash) return { ...crash, at, place };
+  // A YAML block lists the values beside the stack instead of under the message.
+  if (crash) return { ...crash, message: withValues(crash.message, report.slice(0, Math.max(0, stack))), at, place };
   const brief = report.map((line) => /^\s+(\S+) at (\w+\.(?:java|kt|groovy)):(\d+)$/.exec(line)).find(Boolean);
   if (brief)
     return {

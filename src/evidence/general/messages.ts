@@ -13,7 +13,7 @@ const SIGNAL =
 const SHELL_ERROR = /^(?:\S*\/)?-?((?:ba|z|da)?sh)(?::\d+)?: (?:(?:-c: )?(?:line )?\d+: )?(.+)/;
 const SCRIPT_ERROR = /^(\S+): (?:line )?(\d+): (.+)/;
 const LABELLED =
-  /^\s*(?:[\w./+-]{1,40} ?: )?(?:\[(?:ERROR|FATAL|error)\]|npm (?:error|ERR!)|ERR_PNPM_\w+|(?:fatal error|error|fatal)(?:\[\w+\]| [A-Z]+\d+)?:|ERROR\b|E:|error(?= [A-Z])|\*\*\*) *(\S.*)/i;
+  /^\s*(?:[\w./+-]{1,40} ?: )?(?:\[(?:ERROR|FATAL|error)\]|npm (?:error|ERR!)|ERR_PNPM_\w+\b|(?:fatal error|error|fatal)(?:\[\w+\]| [A-Z]+\d+)?:|ERROR\b|E:|error(?= [A-Z])|\*\*\*)\s*(\S.*)/i;
 const TROUBLE =
   /\b(?:errors?|fail(?:ed|ure|s)?|fatal|cannot|can't|could not|couldn't|unable to|not found|no such|denied|invalid|undefined|timed out|refused|missing|would reformat)\b|(?:Error|Exception)\b/i;
 
@@ -107,10 +107,18 @@ function gradleReport(_scene: Scene, lines: string[], at: number): Finding | und
   return message ? { message, at } : undefined;
 }
 
+/** Vite gives the phase on one line, the error on the next, and its file below that. */
+function announced(scene: Scene, lines: string[], at: number): Finding {
+  const report = lines.slice(at + 1, at + 5);
+  const source = report.find((line) => line.startsWith('file: ')) ?? '';
+  return { message: firstText(report) ?? lines[at] ?? '', at, place: placeIn(scene, source) ?? fileIn(scene, source) };
+}
+
 function labelled(scene: Scene, lines: string[], at: number): Finding | undefined {
   const text = lines[at] ?? '';
   const message = LABELLED.exec(text)?.[1]?.replace(/ {2}Stop\.$/, '');
   if (!message) return undefined;
+  if (/^error during \w+(?: \w+)?:$/.test(text)) return announced(scene, lines, at);
   const tool = /^(npm|make)\b/.exec(text)?.[1];
   const kind = tool === 'npm' ? 'environment' : tool === 'make' ? 'build' : undefined;
   const place = placeIn(scene, text) ?? (scene.step?.check && !tool ? fileIn(scene, message) : undefined);
