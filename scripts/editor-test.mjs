@@ -2,18 +2,18 @@
 // Usage: node scripts/editor-test.mjs [PART_OF_A_FILE_NAME]...
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageExtension, root } from './editor-package.mjs';
+import { packageExtension } from './editor-package.mjs';
 import { provideEditor } from './editor.mjs';
-import { ensureInstalled } from './install.mjs';
+import { ensureInstalled, ROOT } from './install.mjs';
 
 async function runSuites(filters) {
-  const folder = join(root, 'test', 'editor');
+  const folder = join(ROOT, 'test', 'editor');
   const files = readdirSync(folder)
     .filter((name) => name.endsWith('.test.ts'))
     .filter((name) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
   if (files.length === 0) throw new Error(`No file in test/editor matches ${filters.join(', ')}.`);
 
-  await ensureInstalled();
+  ensureInstalled();
   const editors = { current: await provideEditor('current'), oldest: await provideEditor('oldest') };
   process.env.CTX_TEST_SETUP = JSON.stringify({ vsix: packageExtension(), editors });
 

@@ -1,8 +1,9 @@
 // Takes the README's picture from a real editor, by playing a short story in it.
 import { join } from 'node:path';
 import { require } from 'tsx/cjs/api';
-import { packageExtension, root } from './editor-package.mjs';
+import { packageExtension } from './editor-package.mjs';
 import { provideEditor } from './editor.mjs';
+import { ROOT } from './install.mjs';
 
 const load = (name) => require(`../test/editor/harness/${name}.ts`, import.meta.url);
 const { Editor } = load('editor');
@@ -53,7 +54,7 @@ process.env.CTX_TEST_SETUP = JSON.stringify({ vsix: packageExtension(), editors 
 const editor = new Editor();
 try {
   await editor.start({ settings: { 'editor.minimap.enabled': false, 'editor.wordWrap': 'on' } });
-  const path = join(root, 'media', 'screenshots', 'sidebar.png');
+  const path = join(ROOT, 'media', 'screenshots', 'sidebar.png');
   await (await play(editor)).screenshot({ path, animations: 'disabled' });
   console.log(`Wrote ${path}`);
 } finally {

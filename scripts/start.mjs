@@ -1,12 +1,12 @@
 // Opens an editor with the extension. Usage: npm start [-- FOLDER]
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { packageExtension, root } from './editor-package.mjs';
+import { packageExtension } from './editor-package.mjs';
 import { findProgram, hasDisplay, provideCodeServer } from './editor.mjs';
-import { ensureInstalled } from './install.mjs';
+import { ensureBuilt, ROOT } from './install.mjs';
 
 /** On Windows `code` is a batch file, which only a shell can run, so the program beside its folder is used. */
 function findOwnEditor() {
@@ -21,9 +21,8 @@ function findOwnEditor() {
 
 /** A development window loads the build in place, and installs nothing into the user's profile. */
 function openOwnEditor(program, folder) {
-  execFileSync(process.execPath, ['esbuild.mjs'], { cwd: root, stdio: 'inherit' });
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
-  const args = ['--new-window', `--extensionDevelopmentPath=${root}`, folder];
+  const args = ['--new-window', `--extensionDevelopmentPath=${ROOT}`, folder];
   spawn(program, args, { detached: true, stdio: 'ignore', env }).unref();
   console.log(`Opened ${folder} in VS Code, in a window that has Ctx loaded.`);
 }
@@ -33,7 +32,7 @@ function serveEditor(folder) {
   if (!/^\d{1,5}$/.test(port) || Number(port) > 65535) throw new Error(`PORT is "${port}". Set it to a port number.`);
   console.log('No desktop VS Code was found, so this starts code-server.');
   const { program, entry } = provideCodeServer('current');
-  const profile = join(root, '.cache', 'editor');
+  const profile = join(ROOT, '.cache', 'editor');
   const { config, password } = prepareProfile(profile);
   const env = { ...process.env, EXTENSIONS_GALLERY: '{}' };
   // These would take the place of the configured password.
@@ -82,11 +81,11 @@ function prepareProfile(profile) {
 
 try {
   // npm runs scripts in the package's root, and keeps the folder it was called from in INIT_CWD.
-  const folder = resolve(process.env.INIT_CWD ?? '.', process.argv[2] ?? root);
+  const folder = resolve(process.env.INIT_CWD ?? '.', process.argv[2] ?? ROOT);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`${folder} is not a folder. Usage: npm start [-- FOLDER]`);
   }
-  await ensureInstalled();
+  ensureBuilt();
   const own = findOwnEditor();
   if (own) openOwnEditor(own, folder);
   else serveEditor(folder);

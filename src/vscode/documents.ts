@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 
 const SCHEME = 'ctx';
+/** Has no grammar. package.json gives it wrapped lines, and none of the furniture of a code editor. */
+const LANGUAGE = 'ctx-page';
 
 /** Read-only editors for reports and stored text. They are plain text, so nothing in them renders or asks to be saved. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
@@ -20,7 +22,8 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}` });
     this.texts.set(uri.path, `${text.trimEnd()}\n`);
     this.changed.fire(uri);
-    await vscode.window.showTextDocument(uri, { preview: true });
+    const document = await vscode.workspace.openTextDocument(uri);
+    await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, LANGUAGE));
   }
 
   dispose(): void {

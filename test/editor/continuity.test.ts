@@ -18,6 +18,7 @@ describe('one task across two sessions', function () {
   it('says what to do when nothing is remembered', async () => {
     await shows(window.view('Work State'), /No task is open/, /Start a Task/);
     await shows(window.view('Failures'), /No failures/);
+    await shows(window.statusItem, /Ctx/);
     assert.equal(shop.git('status', '--porcelain', '--ignored'), '');
   });
 

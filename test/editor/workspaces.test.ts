@@ -96,7 +96,7 @@ describe('a workspace of a repository, a subfolder of another, and a plain folde
     await shows(window.row('Handoffs', 'bold'), /\$.?\(bug\) \*\*bold\*\*/);
     const answer = await window.chat('@ctx /resume ');
     assert.ok((await shows(answer, /Show Work State/)).includes(summary));
-    assert.equal(await answer.locator('li a, li b, li .codicon-bug').count(), 0);
+    assert.equal(await answer.locator('.rendered-markdown li').locator('a, b, .codicon').count(), 0);
 
     await window.rowAction('Handoffs', 'bold', 'Discard Handoff');
     await window.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Discard' }).click();
@@ -140,7 +140,7 @@ describe('a workspace of a repository, a subfolder of another, and a plain folde
     await second.answer('Finalize Session', 'failure: banker’s rounding was wrong. next: try half up');
     await shows(window.view('Handoffs'), /rounding was wrong/);
     await second.command('ctx.resume');
-    await eventually(async () => assert.match((await second.activeDocument()).text, /Remembered[^]*try half up/));
+    await eventually(async () => assert.match((await second.activeDocument()).text, /Round the totals[^]*try half up/));
     await second.statusItem.click();
     await shows(window.statusItem, /Ctx \(shop\) paused/);
   });

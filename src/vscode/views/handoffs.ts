@@ -23,7 +23,11 @@ export function handoffNodes(project: Project, { handoffs, totals, branch }: Ove
 
 function handoffNode(project: Project, handoff: HandoffRow, currentBranch: string | null): Node {
   const { isLive, draft, agent, branch } = handoff;
-  const facts = [draft ? 'draft' : agent, branch !== currentBranch && branch && `on ${branch}`, age(handoff.updated)];
+  const facts = [
+    !isLive && (draft ? 'draft' : agent),
+    branch !== currentBranch && branch && `on ${branch}`,
+    age(handoff.updated),
+  ];
   const description = facts.filter(Boolean).join(' · ');
   const [verdict, verdictIcon] = VERDICTS[handoff.verification];
   return {

@@ -91,13 +91,17 @@ export class Window {
   async chat(message: string): Promise<Locator> {
     await this.host((api) => api.commands.executeCommand('workbench.action.chat.open'));
     const input = this.page.locator('.interactive-input-part .interactive-input-editor').first();
+    const answer = this.page.locator('.interactive-response.chat-most-recent-response');
+    const rowOfAnswer = (): Promise<string> =>
+      answer.evaluateAll((found) =>
+        found.map((each) => each.closest('[data-index]')?.getAttribute('data-index')).join(),
+      );
     await input.click();
+    const earlier = await rowOfAnswer();
     await this.page.keyboard.insertText(message);
     await this.page.keyboard.press('Enter');
-    await eventually(async () =>
-      assert.ok(!(await input.innerText()).replaceAll('\u00a0', ' ').includes(message.trim().slice(-6))),
-    );
-    return this.page.locator('.interactive-response.chat-most-recent-response');
+    await eventually(async () => assert.ok(!['', earlier].includes(await rowOfAnswer()), 'Chat has not answered.'));
+    return answer;
   }
 
   /** Fills in the input box that has this title. */
