@@ -96,5 +96,13 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
   'handoff.discard': { summary: 'keep a handoff out of the capsule', argument: '<id>' },
   pause: { summary: 'stop capturing, and tell agents nothing' },
   unpause: { summary: 'start again' },
+  policy: {
+    summary: 'show what is kept out of memory, or add to it',
+    flags: {
+      excludePaths: ['--exclude-path <pattern>', 'keep these files out, as in .gitignore (repeatable)'],
+      excludeCommands: ['--exclude-command <pattern>', 'do not record commands that start like this (repeatable)'],
+      checks: ['--check <command>', 'count this command as a test (repeatable)'],
+    },
+  },
   doctor: { summary: 'check the set-up', flags: { fix: ['--fix', 'repair what can be repaired'] } },
 };

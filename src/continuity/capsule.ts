@@ -61,6 +61,8 @@ export interface CapsuleRequest {
   budget: number;
   /** Relevant items that were not even offered as lines. */
   unoffered: number;
+  /** Runs the lines together after the opening one. */
+  isEmpty?: boolean;
 }
 
 /** One line takes at most this share of the budget, and never more than `MAX_LINE` characters. */
@@ -70,7 +72,7 @@ const MAX_LINE = 600;
 /** A line cut shorter than this says too little to be worth its place. */
 const MIN_TEXT = 24;
 
-export function fitCapsule({ headers, lines, tier, budget, unoffered }: CapsuleRequest): Capsule {
+export function fitCapsule({ headers, lines, tier, budget, unoffered, isEmpty }: CapsuleRequest): Capsule {
   const header = headers.find((text) => estimateTokens(text) <= budget * 0.55) ?? headers.at(-1) ?? '';
   const ranked = lines.toSorted((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
   const fill = (room: number): Map<Line, string[]> => {
@@ -98,7 +100,9 @@ export function fitCapsule({ headers, lines, tier, budget, unoffered }: CapsuleR
     rendered = fill(budget - costOf(footerOf(unoffered + ranked.length)));
   const dropped = ranked.filter((line) => !rendered.has(line));
   const leftOut = dropped.length + unoffered;
-  const text = [header, ...[...rendered.values()].flat(), ...(leftOut > 0 ? [footerOf(leftOut)] : [])].join('\n');
+  const text = [header, ...[...rendered.values()].flat(), ...(leftOut > 0 ? [footerOf(leftOut)] : [])].join(
+    isEmpty && tier === 'resume' ? ' | ' : '\n',
+  );
   return { text, tokens: estimateTokens(text), served: [...rendered.keys()], dropped };
 }
 

@@ -13,12 +13,8 @@ export type Between = Data<'failure'>['attempts'][number] & { isKnown: boolean }
 
 const ATTEMPTS_KEPT = 5;
 
-/** One id for a fingerprint everywhere. A failure that was forgotten starts afresh under the next one. */
 export function failureIdOf(fingerprint: string, isForgotten: (id: string) => boolean): string {
-  for (let generation = 0; ; generation++) {
-    const id = keyedId(`failure ${fingerprint} ${generation}`);
-    if (!isForgotten(id)) return id;
-  }
+  return keyedId(`failure ${fingerprint}`, isForgotten);
 }
 
 export function sightingIdOf(run: Event<'run'>): string {

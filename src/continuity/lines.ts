@@ -21,13 +21,13 @@ export interface Recalled<T> {
 
 const SHOWN = { files: 5, deadEnds: 4, risks: 2, commands: 4 };
 
-export function taskLines(open: OpenTask, reason: string, exists: (path: string) => boolean): Line[] {
+export function taskLines(open: OpenTask, reason: string): Line[] {
   const state = workStateOf(open);
   const { task, handoff } = open;
   const line = (role: Role, label: string, text: string, extra: Partial<Line> = {}): Line[] =>
     text ? [{ key: `${task.id} ${label}`, role, label, text, item: task, reason, basis: 'claimed', ...extra }] : [];
   const handedOver = state.nextIsUnreviewed && handoff;
-  const files = state.files.map((path) => (exists(path) ? path : `${path} (missing)`));
+
   return [
     ...line(
       'task',
@@ -41,7 +41,6 @@ export function taskLines(open: OpenTask, reason: string, exists: (path: string)
     ...line('dead-end', 'Risk', listed(state.risks.toReversed(), SHOWN.risks, '; ')),
     ...line('dead-end', 'Not verified', state.unverified.join('; ')),
     ...line('context', 'Said to be verified', state.verified.join('; '), { marks: ['claimed'] }),
-    ...line('contract', 'Files', listed(files, SHOWN.files), { paths: state.files }),
   ];
 }
 

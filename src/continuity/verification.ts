@@ -1,6 +1,7 @@
 import { covers } from '../evidence/covers';
 import type { Event } from '../model/events';
 import type { Claim, Verification } from '../model/items';
+import type { FailureReading, Step } from '../model/run';
 import { listed, oneLine } from '../model/text';
 
 export interface Standing {
@@ -46,6 +47,25 @@ export function verify(claim: Claim, { failing, passing }: Standing, earlier: re
   const result = last?.body.outcome === 'pass' ? 'passed' : 'failed';
   const basis = last ? `files changed after ${named([last])} ${result}` : 'no check was seen to run on these files';
   return { verification: 'unverified', basis };
+}
+
+/** Whether these steps ran all that the wanted ones would: the same checks, or broader ones. */
+export function runsAll(ran: Step[], wanted: readonly Step[]): boolean {
+  return (
+    wanted.length > 0 &&
+    wanted.every((step) => {
+      const failure: FailureReading = {
+        fingerprint: '',
+        tool: step.tool,
+        kind: step.check ?? 'runtime',
+        message: '',
+        file: null,
+        line: null,
+        tests: [],
+      };
+      return covers(ran, { steps: [step], failure });
+    })
+  );
 }
 
 function named(runs: readonly Event<'run'>[]): string {

@@ -15,10 +15,12 @@ export interface OpenTask {
 
 export interface WorkState extends Pick<
   Data<'task'>,
-  'status' | 'hypothesis' | 'discarded' | 'files' | 'next' | 'risks' | 'verified' | 'unverified' | 'gaps'
+  'status' | 'hypothesis' | 'discarded' | 'files' | 'next' | 'risks' | 'verified' | 'unverified'
 > {
   id: string;
   task: string;
+  /** What ctx found wanting, until it is made good. */
+  gaps: string[];
   branch: string | null;
   /** Whether `next` comes from a handoff that is still pending. */
   nextIsUnreviewed: boolean;
@@ -41,7 +43,7 @@ export function workStateOf({ task, handoff, landedFrom }: OpenTask): WorkState 
     risks,
     verified,
     unverified,
-    gaps,
+    gaps: gaps.map((gap) => gap.text),
     branch: task.where.branch ?? null,
     landedFrom: landedFrom ?? null,
     updated: new Date(Math.max(task.updated, handoff?.updated ?? 0)).toISOString(),
@@ -67,7 +69,7 @@ export function chooseTask(tasks: readonly OpenTask[], request: string | undefin
   const exact = request === undefined ? undefined : tasks.find(({ task }) => hasTitle(task, request));
   const subject = subjectTermsOf(request ?? '');
   if (exact || subject.length === 0)
-    return exact ?? tasks.find(({ task }) => task.data.status !== 'paused') ?? tasks[0];
+    return exact ?? tasks.find(({ task }) => !['paused', 'done'].includes(task.data.status)) ?? tasks[0];
   let best: { open: OpenTask; score: number } | undefined;
   for (const open of tasks) {
     const text = [open.task, open.handoff].map((item) => (item ? searchTextOf(item) : '')).join('\n');

@@ -18,7 +18,7 @@ export function headlineOf(item: Item): string {
 }
 
 export function pathsOf(item: Item): string[] {
-  if (item.kind === 'strategy') return item.data.entryFiles;
+  if (item.kind === 'strategy') return [...item.data.entryFiles, item.data.area];
   if (item.kind !== 'failure') return item.data.files;
   const { reading, fix } = item.data;
   return [...new Set([...(reading.file ? [reading.file] : []), ...(fix?.files ?? [])])];

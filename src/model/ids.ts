@@ -22,9 +22,12 @@ export function derivedId(source: string, purpose: string): string {
   return source.slice(0, ORDER_LENGTH) + hashedDigits(`${source} ${purpose}`);
 }
 
-/** The id of something that is known by a key and has no time of its own. */
-export function keyedId(key: string): string {
-  return '0'.repeat(ORDER_LENGTH) + hashedDigits(key);
+/** One id for a key everywhere. What was forgotten under it starts afresh under the next one. */
+export function keyedId(key: string, isForgotten: (id: string) => boolean): string {
+  for (let generation = 0; ; generation++) {
+    const id = '0'.repeat(ORDER_LENGTH) + hashedDigits(`${key} ${generation}`);
+    if (!isForgotten(id)) return id;
+  }
 }
 
 /** Sorts before every id of this time, and after all earlier ones. */

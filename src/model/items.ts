@@ -45,6 +45,8 @@ export const FAILURE_READING = z.looseObject({
   tests: texts,
 });
 
+const steps = z._default(z.array(STEP), () => []);
+
 const memory = {
   state: z._default(z.enum(MEMORY_STATES), 'active'),
   pinned: flag,
@@ -84,7 +86,8 @@ export const ITEM_SHAPES = {
     verified: texts,
     unverified: texts,
     /** Found wanting by ctx itself at a finalize. */
-    gaps: texts,
+    gaps: z._default(z.array(z.looseObject({ kind: z.string(), text: z.string(), steps })), () => []),
+    gapsAt: count,
     edits: blobs,
     /** Where it was last worked on, which is where it loads. */
     place,
@@ -126,6 +129,7 @@ export const ITEM_SHAPES = {
       verdict: 'not_evaluated' as const,
       findings: {},
     })),
+    gaps: texts,
     decisions: texts,
     failures: texts,
     handoff: maybeText,
@@ -138,7 +142,7 @@ export const ITEM_SHAPES = {
     reading: FAILURE_READING,
     command: text,
     folder: z._default(z.string(), '.'),
-    steps: z._default(z.array(STEP), () => []),
+    steps,
     count,
     /** How often it came back after being resolved. */
     returns: count,
@@ -159,6 +163,7 @@ export const ITEM_SHAPES = {
     entryFiles: texts,
     command: z.string(),
     folder: z._default(z.string(), '.'),
+    steps,
     durationMs: z.optional(z.number()),
     /** The tasks that it worked for. */
     tasks: texts,

@@ -22,6 +22,12 @@ export const LIMITS = {
   /** Changed files that are hashed, and the size of each; the rest are told apart by size and time. */
   hashedFiles: 2_000,
   hashedFileBytes: 8 * 1024 * 1024,
+  /** Changed files whose text is kept at a run, and the size of each. */
+  keptFiles: 100,
+  keptFileBytes: 512 * 1024,
+  /** Characters of the diff that is kept of a fix, and of an attempt that did not help. */
+  fixDiff: 4_000,
+  attemptDiff: 1_000,
   /** Files of a folder without Git that are looked at. */
   plainFolderFiles: 20_000,
   /** The newest events of a checkout that are read to make out its sessions. */

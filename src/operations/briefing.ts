@@ -1,5 +1,6 @@
 /** Gathers what a session should be told. It writes nothing. */
 import { clipToTokens, type Line } from '../continuity/capsule';
+import { contractLines, contractOf } from '../continuity/contract';
 import type { Handoff } from '../continuity/handoffs';
 import { failureLine, handoffLine, lessonLine, otherTaskLine, summaryLine, taskLines } from '../continuity/lines';
 import { sharedTerms, subjectTermsOf, termsNeeded } from '../continuity/relevance';
@@ -10,12 +11,11 @@ import { shortId } from '../model/ids';
 import type { Item } from '../model/items';
 import { DAY } from '../model/limits';
 import { unique } from '../model/text';
-import { statOf } from '../repo/files';
-import * as path from 'node:path';
 import { Branches } from './branches';
 import { placeName } from './describe';
 import { liveDrafts } from './drafts';
 import { matchItems } from './find-item';
+import { gatherGrounds } from './grounds';
 import type { Memory } from './memory';
 import { type Focus, recallFailures, recallLessons } from './recall';
 
@@ -23,6 +23,8 @@ export interface Briefing {
   /** The opening line, from its fullest wording to its shortest. */
   headers: string[];
   lines: Line[];
+  /** Whether nothing that is remembered bears on the request. The capsule is then a single line. */
+  isEmpty: boolean;
   /** Relevant items beyond the lines. */
   unoffered: number;
   workState: WorkState | null;
@@ -35,7 +37,7 @@ const OFFERED = { lessons: 8, failures: 3, handoffs: 2, otherTasks: 2 };
 const FINISHED_IS_NEWS = 7 * DAY;
 
 export async function gatherBriefing(memory: Memory, request: string | undefined, budget: number): Promise<Briefing> {
-  const { store, now, workspace } = memory;
+  const { store, now } = memory;
   const scale = Math.max(1, Math.round(budget / 500));
   const branches = new Branches(memory);
   const { here, elsewhere } = await branches.openTasks();
@@ -82,11 +84,22 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     ...elsewhere.map((task) => otherTaskLine(task, false)),
   ];
 
-  const exists = (file: string): boolean => statOf(path.join(workspace.checkout.root, file)) !== undefined;
+  const grounds = await gatherGrounds(memory, {
+    text: focus.text,
+    workState,
+    failures: failures.chosen
+      .map(({ item }) => item)
+      .filter((item) => item.data.state === 'active' && (open !== undefined || bearsOn(item))),
+    leftFiles: [...(open && summary ? [summary] : []), ...shownHandoffs.filter(bearsOn)].flatMap(
+      ({ data }) => data.files,
+    ),
+    lastCommands: [...(open ? summaries : []), ...shownHandoffs].flatMap(({ data }) => data.commands),
+  });
+  const contract = contractOf(grounds);
   const why = subject.length > 0 ? 'the open task that the request is about' : 'the newest open task of this branch';
   const digest = (await memory.tree()).digest;
   const lines = [
-    ...(open ? taskLines(open, why, exists) : []),
+    ...(open ? taskLines(open, why) : []),
     ...(summary
       ? [summaryLine({ item: summary, reason: 'the last finalized session of this work' }, digest, now)]
       : []),
@@ -102,11 +115,18 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     shownHandoffs.length +
     Math.max(0, others.length - OFFERED.otherTasks * scale);
   const title = workState?.task ?? shownHandoffs.find(({ data }) => data.title)?.data.title;
-  const isEmpty = lines.length === 0 && !open;
+  const isEmpty = lines.length === 0 && !open && !grounds.test?.strategy;
   const headers = isEmpty
     ? emptyHeaders(memory, store.items.count({ kinds: ['decision', 'constraint', 'note', 'summary', 'failure'] }) > 0)
     : headersOf(memory, title, workState, budget);
-  return { headers, lines, unoffered: isEmpty ? 0 : unoffered, workState, contract: null };
+  return {
+    headers,
+    lines: [...lines, ...contractLines(contract, grounds)],
+    isEmpty,
+    unoffered: isEmpty ? 0 : unoffered,
+    workState,
+    contract,
+  };
 }
 
 /** The task's last sessions; without a task, the branch's last one if it is recent and to the point. */

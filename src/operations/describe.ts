@@ -92,7 +92,7 @@ function ownFactsOf(item: Item): Record<string, Value> {
         Risks: risks,
         'Said to be verified': verified,
         'Not verified': unverified,
-        Gaps: gaps,
+        Gaps: gaps.map((gap) => gap.text),
         Files: files,
       };
     }

@@ -10,7 +10,12 @@ import type { Workspace } from './workspace';
 
 export const doctor = operation({ fix: z.optional(z.boolean()) }, async (workspace, { fix }) => {
   const fixed = fix ? await repairStorage(workspace) : [];
-  const checks = [await checkGit(workspace), ...(await checkStorage(workspace)), checkPause(workspace)];
+  const checks = [
+    await checkGit(workspace),
+    ...(await checkStorage(workspace)),
+    await checkPolicy(workspace),
+    checkPause(workspace),
+  ];
   const lines = checks.flatMap(({ name, status, detail, remedy }) => [
     `${status.padEnd(7)} ${name}: ${oneLine(detail)}`,
     ...(remedy ? [`        ${remedy}`] : []),
@@ -30,6 +35,20 @@ async function checkGit({ checkout }: Workspace): Promise<Check> {
   } catch (error) {
     return problem('Git', 'error', 'Git cannot read this repository, so edits and checks go unseen.', explain(error));
   }
+}
+
+async function checkPolicy(workspace: Workspace): Promise<Check> {
+  const { sources, obstacle } = await workspace.policy();
+  const invalid = obstacle ?? sources.find((source) => source.problem)?.problem;
+  if (invalid)
+    return problem(
+      'Policy',
+      'error',
+      invalid,
+      `Correct the file. Until then ${obstacle ? 'nothing is captured' : 'it does not apply'}.`,
+    );
+  const files = sources.filter(({ policy }) => policy).map(({ file }) => file);
+  return ok('Policy', files.length > 0 ? `${files.join(', ')}.` : '.env and key files are kept out.');
 }
 
 function checkPause(workspace: Workspace): Check {

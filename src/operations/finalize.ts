@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import { draftIdOf, replaceHandoffs } from '../continuity/handoffs';
 import { commandResultsOf, runsOf, type Session, sessionOfCall } from '../continuity/sessions';
-import { standingOf, verify } from '../continuity/verification';
 import { isSameLine } from '../continuity/work-state';
 import { CtxError } from '../model/errors';
 import { hashOf, newId, shortId } from '../model/ids';
@@ -10,6 +9,7 @@ import { DAY } from '../model/limits';
 import type { Draft } from '../model/record';
 import { redact } from '../model/redact';
 import { counted, listed, oneLine } from '../model/text';
+import { assess, learnFrom } from './assess';
 import { treeFields } from './capture';
 import { currentTask, writeTask } from './current-task';
 import { placeName } from './describe';
@@ -61,23 +61,24 @@ export const finalize = operation(
     const edits = await editsOf(memory, session, tree);
     const files = [...edits.keys()];
     const runs = runsOf(session);
-    const { verification, basis } = verify(
-      input.status,
-      standingOf(store.events.checksAt(place.checkout, tree.digest)),
-      runs,
-    );
+    const open = (await currentTask(memory, session, input.task))?.task;
+    const assessment = await assess(memory, session, open, input.status, files);
+    const { verification, basis, compliance } = assessment;
     const next = input.next ?? '';
     const isFinished = input.status === 'success' && next === '' && verification !== 'contradicted';
+    const gaps = assessment.gaps.filter((gap) => !isFinished || gap.kind === 'validation');
 
-    const open = (await currentTask(memory, session, input.task))?.task;
     const title = open?.data.title ?? input.task ?? session?.request ?? oneLine(input.summary.split('\n')[0] ?? '', 80);
     const task =
-      open || !isFinished
+      open || !isFinished || gaps.length > 0
         ? writeTask(
             memory,
             open ?? title,
             {
-              ...(isFinished ? { state: 'resolved', status: 'done' } : { state: 'active' }),
+              state: isFinished && gaps.length === 0 ? 'resolved' : 'active',
+              status: isFinished ? 'done' : open?.data.status === 'done' ? 'active' : undefined,
+              gaps,
+              gapsAt: memory.now,
               ...(input.status === 'success' && verification !== 'contradicted' ? { next: '', hypothesis: '' } : {}),
               edits: { ...open?.data.edits, ...knownBlobs(edits) },
             },
@@ -107,6 +108,8 @@ export const finalize = operation(
     const summary = create('summary', newId(), {
       ...common,
       text: input.summary,
+      compliance,
+      gaps: gaps.map((gap) => gap.text),
       digest: tree.digest,
       claimedFiles: named.filter((file) => !edits.has(file)),
       decisions: decisions.map((decision) => decision.id),
@@ -116,7 +119,8 @@ export const finalize = operation(
     });
     const { tree: treeBody, detail } = treeFields(tree);
     const end: Draft = { kind: 'end', body: { tree: treeBody, summary: summary.id, session: session?.id }, detail };
-    const drafts = [task?.draft, ...decisions, handoff, summary, ...outdated(memory, session, task?.id), end];
+    const strategy = learnFrom(memory, session, assessment, { claim: input.status, title, edited: files });
+    const drafts = [strategy, task?.draft, ...decisions, handoff, summary, ...outdated(memory, session, task?.id), end];
     await workspace.write(
       drafts.filter((draft) => draft !== undefined),
       { ...caller, session: caller.session ?? session?.key },
@@ -151,15 +155,34 @@ function outdated({ store, place }: Memory, session: Session | undefined, task: 
 }
 
 function answer(memory: Memory, { id, data }: Item<'summary'>): Finalized {
-  const { title, claim, verification, basis, files, claimedFiles, decisions, next, handoff, compliance } = data;
+  const { title, claim, verification, basis, files, claimedFiles, decisions, next, handoff, compliance, gaps } = data;
+  const shortfalls = Object.values(compliance.findings).filter(
+    ({ verdict }) => verdict === 'partial' || verdict === 'violated',
+  );
   const lines = [
     `Saved "${oneLine(title, 120)}" [${shortId(id)}] in ${placeName(memory)}.`,
     `Result: ${claim}, ${verification} (${oneLine(basis)}).`,
     files.length > 0 ? `Edited: ${oneLine(listed(files, 6))}` : 'No edits were seen.',
     claimedFiles.length > 0 ? `Named, but no change was seen: ${oneLine(listed(claimedFiles, 6))}` : '',
     decisions.length > 0 ? `Kept ${counted(decisions.length, 'decision')}: ${decisions.map(shortId).join(', ')}` : '',
+    compliance.verdict === 'not_evaluated'
+      ? ''
+      : `Contract: ${compliance.verdict}${
+          shortfalls.length > 0
+            ? ` (${listed(
+                shortfalls.map(({ detail }) => detail),
+                2,
+                '; ',
+              )})`
+            : ''
+        }.`,
+    gaps.length > 0 ? `Gap: ${oneLine(gaps.join('; '))}` : '',
     next && `Next: ${oneLine(next, 240)}`,
-    handoff ? `Handoff [${shortId(handoff)}] waits for the next session.` : 'Nothing is left open.',
+    handoff
+      ? `Handoff [${shortId(handoff)}] waits for the next session.`
+      : gaps.length > 0
+        ? ''
+        : 'Nothing is left open.',
   ];
   const text = lines.filter(Boolean).join('\n');
   return { id, text, verification, basis, filesEdited: files, compliance, handoff: handoff ?? null };

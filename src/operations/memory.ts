@@ -1,6 +1,7 @@
 import type { Session } from '../continuity/sessions';
 import type { Place } from '../model/record';
 import type { Tree } from '../repo/tree';
+import type { Policy } from '../store/policy';
 import type { Store } from '../store/store';
 import type { Workspace } from './workspace';
 
@@ -9,6 +10,7 @@ export interface Memory {
   workspace: Workspace;
   store: Store;
   place: Place;
+  policy: Policy;
   /** The recent sessions of this checkout, oldest first. */
   sessions: Session[];
   now: number;

@@ -6,7 +6,7 @@ import { LIMITS } from '../model/limits';
 import type { FailureReading } from '../model/run';
 import { oneLine } from '../model/text';
 import { subjectOfCommit } from '../repo/history';
-import { interpretRun, type ReadRun, recordEdits, recordRuns, treeFields, workPaths } from './capture';
+import { interpretRun, capturePolicy, recordEdits, recordRuns, treeFields, workPaths } from './capture';
 import { lazyTree, openMemory } from './open-memory';
 import { name, operation, text } from './operation';
 import type { Workspace } from './workspace';
@@ -25,8 +25,8 @@ export const OBSERVATION = z.object({ ...SEEN_RUN, root: z.optional(z.string()) 
 export const observe = operation(
   { runs: z.array(OBSERVATION).check(z.maxLength(LIMITS.inputLines)), dryRun: z.optional(z.boolean()) },
   async (workspace, input, caller) => {
-    const runs: ReadRun[] = [];
-    for (const seen of input.runs) runs.push(await interpretRun(workspace, seen, 'observe'));
+    const policy = await capturePolicy(workspace);
+    const runs = input.runs.map((seen) => interpretRun(workspace, policy, seen, 'observe'));
     if (!input.dryRun && workspace.isPaused()) workspace.warn('ctx is paused, so nothing was recorded.');
     else if (!input.dryRun) {
       await recordRuns(workspace, runs, caller);
@@ -41,7 +41,7 @@ export const observe = operation(
 );
 
 export const captureRun = operation({ ...SEEN_RUN, source: name }, async (workspace, { source, ...seen }, caller) => {
-  const run = await interpretRun(workspace, seen, source);
+  const run = interpretRun(workspace, await capturePolicy(workspace), seen, source);
   const isWanted = source === 'run' ? !workspace.isPaused() : workspace.isCapturing() && run.isLocal;
   const recorded = isWanted && run.draft !== undefined;
   if (recorded) await recordRuns(workspace, [run], caller);
@@ -50,7 +50,7 @@ export const captureRun = operation({ ...SEEN_RUN, source: name }, async (worksp
 });
 
 export const captureSaves = operation({ paths: z.array(z.string()) }, async (workspace, input, caller) => {
-  const paths = workspace.isCapturing() ? workPaths(workspace, input.paths) : [];
+  const paths = workspace.isCapturing() ? workPaths(workspace, await capturePolicy(workspace), input.paths) : [];
   await recordEdits(workspace, paths, caller);
   return { text: '', recorded: paths.length > 0 };
 });

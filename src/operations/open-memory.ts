@@ -1,6 +1,6 @@
 /** Opens the memory for an operation: the database, with the consequences of all evidence drawn. */
 import { CtxError, explain } from '../model/errors';
-import { readTree, type Tree } from '../repo/tree';
+import type { Tree } from '../repo/tree';
 import { readSessions, storeDrafts } from './drafts';
 import type { Memory } from './memory';
 import { settleRuns } from './settle';
@@ -9,7 +9,7 @@ import type { Workspace } from './workspace';
 export function lazyTree(workspace: Workspace): () => Promise<Tree> {
   let tree: Promise<Tree> | undefined;
   const read = (): Promise<Tree> =>
-    readTree(workspace.checkout).catch((error: unknown) => {
+    workspace.tree().catch((error: unknown) => {
       workspace.warn(`Changed files are unknown: ${explain(error)}`);
       return { changed: {}, files: new Map() };
     });
@@ -17,9 +17,17 @@ export function lazyTree(workspace: Workspace): () => Promise<Tree> {
 }
 
 export async function openMemory(workspace: Workspace, tree = lazyTree(workspace)): Promise<Memory> {
-  const [store, place] = await Promise.all([workspace.store(), workspace.place()]);
+  const [store, place, policy] = await Promise.all([workspace.store(), workspace.place(), workspace.policy()]);
   const now = Date.now();
-  const memory: Memory = { workspace, store, place, sessions: readSessions(store, place.checkout, now), now, tree };
+  const memory: Memory = {
+    workspace,
+    store,
+    place,
+    policy,
+    sessions: readSessions(store, place.checkout, now),
+    now,
+    tree,
+  };
   try {
     await settleRuns(memory);
     await storeDrafts(memory);

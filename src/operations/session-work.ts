@@ -13,7 +13,7 @@ import type { Memory } from './memory';
  * nor those that only another session was seen to edit.
  */
 export async function editsOf(
-  { workspace: { checkout }, store, sessions }: Memory,
+  { workspace: { checkout }, store, sessions, policy }: Memory,
   session: Session | undefined,
   end: TreeState | undefined,
 ): Promise<Map<string, string | undefined>> {
@@ -34,7 +34,7 @@ export async function editsOf(
       path in end.changed || (path in from.changed && from.head === end.head) || (committed?.includes(path) ?? true);
     if (edits.has(path) || (isOwn && !theirs.has(path))) edits.set(path, after);
   }
-  return new Map([...edits].slice(0, LIMITS.changedFiles));
+  return new Map([...edits].filter(([path]) => !policy.excludesPath(path)).slice(0, LIMITS.changedFiles));
 }
 
 export function knownBlobs(edits: ReadonlyMap<string, string | undefined>): Record<string, string> {

@@ -2,32 +2,23 @@
  * Draws the consequences of runs: failures seen and resolved. Watchers only append runs, so any reader does this.
  * Its records have derived ids, which makes it safe to repeat and to do in several processes at once.
  */
-import {
-  type Between,
-  type Failure,
-  failureIdOf,
-  isCoveredBy,
-  resolution,
-  sighting,
-  sightingIdOf,
-} from '../continuity/failures';
+import { type Failure, failureIdOf, isCoveredBy, resolution, sighting, sightingIdOf } from '../continuity/failures';
 import { isSameLine } from '../continuity/work-state';
 import type { Event } from '../model/events';
 import { fold } from '../model/fold';
 import type { Draft } from '../model/record';
 import { stamp } from '../model/stamp';
-import { unique } from '../model/text';
-import { changesBetween, isAncestor } from '../repo/history';
+import { isAncestor } from '../repo/history';
+import { between } from './between';
+import { closeGaps } from './close-gaps';
 import type { Memory } from './memory';
 
 const RUNS_AT_ONCE = 2_000;
-/** What is kept of the stretch between two runs. */
-const KEPT = { files: 20, commands: 5, runsSearched: 200 };
 
 export async function settleRuns(memory: Memory): Promise<void> {
   const { store, workspace } = memory;
   for (let runs; (runs = store.events.unsettledRuns(RUNS_AT_ONCE)).length > 0;) {
-    const drafts = await new Settlement(memory).of(runs);
+    const drafts = [...(await new Settlement(memory).of(runs)), ...closeGaps(memory, runs)];
     await workspace.write(drafts, { agent: 'ctx' });
     store.events.markSettled(runs.map((run) => run.id));
     if (drafts.length > 0) await workspace.store();
@@ -58,7 +49,7 @@ class Settlement {
     const isRetry = known?.data.state === 'active' && isSameLine(known.data.lastPlace ?? known.where, run.where);
     this.apply(
       known,
-      sighting(id, known, run, reading, isRetry ? await this.between(known.data.lastRun, run) : undefined),
+      sighting(id, known, run, reading, isRetry ? await between(this.memory, known.data.lastRun, run) : undefined),
     );
   }
 
@@ -72,10 +63,10 @@ class Settlement {
     }
     for (const failure of this.failures.values()) {
       if (!isCoveredBy(failure, run) || !(await this.followsOn(failure, run))) continue;
-      const between = await this.between(failure.data.lastRun, run);
+      const stretch = await between(this.memory, failure.data.lastRun, run);
       const changed = events.treeAt(run)?.changed ?? {};
-      const edits = Object.fromEntries(Object.entries(changed).filter(([path]) => between.files.includes(path)));
-      this.apply(failure, resolution(failure, run, between, edits));
+      const edits = Object.fromEntries(Object.entries(changed).filter(([path]) => stretch.files.includes(path)));
+      this.apply(failure, resolution(failure, run, stretch, edits));
     }
   }
 
@@ -87,25 +78,6 @@ class Settlement {
     const wasCommitted = Object.keys(store.events.detail(failure.data.lastRun).changed ?? {}).length === 0;
     if (!pass.where.commit || (!wasCommitted && failedAt.checkout !== pass.where.checkout)) return false;
     return isAncestor(workspace.checkout, failedAt.commit, pass.where.commit);
-  }
-
-  private async between(fromId: string, to: Event<'run'>): Promise<Between> {
-    const { store, workspace } = this.memory;
-    const [before, after] = [store.events.treeAt(store.events.get(fromId, 'run')), store.events.treeAt(to)];
-    const changes = before && after ? await changesBetween(workspace.checkout, before, after) : [];
-    const commands = [...store.events.latest(to.where.checkout, 'run', KEPT.runsSearched, fromId, to.id), to]
-      .filter(({ body }) => body.steps.some((step) => step.role === 'setup'))
-      .filter((run) => run.body.outcome !== 'fail')
-      .map((run) => run.body.command);
-    return {
-      isKnown:
-        before?.digest !== undefined &&
-        after?.digest !== undefined &&
-        (changes.length > 0 || before.digest === after.digest),
-      files: changes.slice(0, KEPT.files).map((change) => change.path),
-      commands: unique(commands).slice(-KEPT.commands),
-      diff: '',
-    };
   }
 
   private apply(known: Failure | undefined, draft: Draft): void {

@@ -11,6 +11,7 @@ import { captureGit, captureRun, captureSaves, observe } from './observe';
 import { type Operation, parseInput } from './operation';
 import { overview } from './overview';
 import { pause, unpause } from './pause';
+import { policy } from './policy';
 import { resume } from './resume';
 import { keepUp } from './upkeep';
 import type { Caller, Workspace } from './workspace';
@@ -34,6 +35,7 @@ export const OPERATIONS = {
   'handoff.discard': discardHandoff,
   pause,
   unpause,
+  policy,
   doctor,
   overview,
   observe,

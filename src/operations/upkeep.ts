@@ -4,6 +4,7 @@ import { CtxError, explain, storageError } from '../model/errors';
 import { DAY, LIMITS } from '../model/limits';
 import { otherCheckoutRoots } from '../repo/checkout';
 import { listFolder, readText, remove, writeWhole } from '../repo/files';
+import { Contents } from '../store/contents';
 import type { Journal } from '../store/journal';
 import { withMaintenanceLock } from '../store/lock';
 import { erase, expiredFilesOf, pack, smallFilesOf, sweepTemporaryFiles } from '../store/maintenance';
@@ -58,6 +59,7 @@ export async function eraseForgotten(workspace: Workspace, store: Store): Promis
       sweepTemporaryFiles(folder.path);
     }
     for (const mirror of mirrors) mirror.deleteViews();
+    new Contents(journal).keepOnly(store.events.blobs(), Infinity);
     for (const folder of [journal.pathOf('databases'), workspace.databaseFolder]) sweepTemporaryFiles(folder);
     for (const name of listFolder(journal.pathOf('databases'))) {
       const file = path.join(journal.pathOf('databases'), name);
@@ -94,6 +96,10 @@ function tidy(journal: Journal, store: Store): boolean {
   if (expired.length + records.length + evidence.length === 0) return false;
   return withMaintenanceLock(journal, () => {
     for (const name of expired) journal.evidence.delete(name);
+    if (expired.length > 0) {
+      store.refresh([journal]);
+      new Contents(journal).keepOnly(store.events.blobs(), Date.now() - DAY);
+    }
     for (const names of records) pack(journal.records, names);
     for (const names of evidence) pack(journal.evidence, names);
     for (const folder of [journal.folder, journal.records.path, journal.evidence.path, journal.pathOf('databases')]) {

@@ -8,8 +8,10 @@ import { statOf, writeWhole } from '../repo/files';
 import { placeOf } from '../repo/head';
 import { isTracked } from '../repo/history';
 import { storedPath } from '../repo/paths';
+import { readTree, type Tree } from '../repo/tree';
 import { Journal } from '../store/journal';
 import { Mirror } from '../store/mirror';
+import { Policy } from '../store/policy';
 import type { Store } from '../store/store';
 import { watchPaths } from '../store/watch';
 
@@ -61,6 +63,17 @@ export class Workspace {
 
   place(): Promise<Place> {
     return placeOf(this.checkout);
+  }
+
+  /** Read afresh for each call, so that an edit binds at once. */
+  policy(): Promise<Policy> {
+    return Policy.read(this.checkout.root, this.journal);
+  }
+
+  /** The working tree, without the names of changed files that are excluded. They still count in its digest. */
+  async tree(): Promise<Tree> {
+    const [tree, policy] = await Promise.all([readTree(this.checkout), this.policy()]);
+    return { ...tree, changed: policy.withoutExcluded(tree.changed) };
   }
 
   isPaused(): boolean {

@@ -88,6 +88,12 @@ export async function subjectOfCommit(checkout: Checkout, commit: string): Promi
   return isCommitId(commit) ? (await tryGit(checkout.root, ['log', '-1', '--format=%s', commit]))?.trim() : undefined;
 }
 
+export async function readBlob(checkout: Checkout, blob: string, maxBytes: number): Promise<string | undefined> {
+  if (!checkout.git || !/^[0-9a-f]+$/.test(blob)) return undefined;
+  const size = Number(await tryGit(checkout.root, ['cat-file', '-s', blob]));
+  return size <= maxBytes ? tryGit(checkout.root, ['cat-file', 'blob', blob]) : undefined;
+}
+
 export async function isTracked(checkout: Checkout, path: string): Promise<boolean> {
   return checkout.git !== undefined && Boolean(await tryGit(checkout.root, ['ls-files', '-z', '--', path]));
 }

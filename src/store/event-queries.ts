@@ -70,6 +70,15 @@ export class EventQueries {
     return this.sqlite.column<string>('SELECT id FROM events WHERE instr(json, ?) > 0', text);
   }
 
+  /** The blob ids of all changed files that events name. */
+  blobs(): Set<string> {
+    return new Set(
+      this.sqlite.column<string>(
+        "SELECT DISTINCT value FROM events, json_each(detail, '$.changed') WHERE detail IS NOT NULL",
+      ),
+    );
+  }
+
   /** The oldest runs whose consequences this database has not drawn yet. */
   unsettledRuns(limit: number): Event<'run'>[] {
     return this.sqlite.objects<Event<'run'>>('SELECT json FROM events WHERE settled = 0 ORDER BY id LIMIT ?', limit);

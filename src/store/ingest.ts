@@ -12,7 +12,7 @@ import { docidOf, indexedTermsOf } from './search';
 import type { Sqlite } from './sqlite';
 
 export interface Ingested {
-  /** Files and records read: the work that saving the database would spare the next process. */
+  /** Files read or let go, and records read: the work that saving the database would spare the next process. */
   files: number;
   records: number;
   /** Whether content was deleted from the database because it is forgotten. */
@@ -50,6 +50,7 @@ export function ingest(sqlite: Sqlite, folders: ReadonlyMap<string, RecordFolder
       for (const file of [...seen].filter((path) => !present.has(path))) {
         releaseFile(sqlite, file);
         seen.delete(file);
+        result.files++;
         settled = false;
       }
     }

@@ -6,7 +6,10 @@ import { CART, later, repository } from '../support/project';
 describe('the continuity loop', () => {
   it('says in one line that nothing is remembered, and leaves the folder as it was', async () => {
     const shop = repository();
-    assert.equal(await shop.capsule(), 'Nothing is remembered for shop (branch main) yet.');
+    assert.equal(
+      await shop.capsule(),
+      'Nothing is remembered for shop (branch main) yet. | Test: node --test (inferred)',
+    );
     await shop.test();
     assert.equal(existsSync(shop.path('.ctx')), false);
   });

@@ -74,6 +74,10 @@ export class Project {
     }
   }
 
+  remove(name) {
+    fs.rmSync(this.path(name), { recursive: true, force: true });
+  }
+
   read(name) {
     return fs.readFileSync(this.path(name), 'utf8');
   }

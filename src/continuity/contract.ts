@@ -1,0 +1,102 @@
+/** The execution contract: where to start, what to touch, how to check it. It guides, and nothing enforces it. */
+import type { Contract } from '../model/events';
+import { listed, oneLine, unique } from '../model/text';
+import type { Line } from './capsule';
+import { type Failure, placeOfFailure } from './failures';
+import type { Strategy } from './strategies';
+
+export interface TestOffer {
+  command: string;
+  folder: string;
+  source: NonNullable<Contract['testSource']>;
+  reason: string;
+  durationMs?: number;
+  strategy?: Strategy;
+}
+
+export interface FileOffer {
+  path: string;
+  /** A definition in it that the task names. */
+  symbol?: string;
+  reason: string;
+  /** Only observed and claimed files bound the edit scope: an inferred one is a guess. */
+  basis: Line['basis'];
+}
+
+export interface Grounds {
+  next: string;
+  failure?: Failure;
+  /** Best first. */
+  files: FileOffer[];
+  test?: TestOffer;
+}
+
+const FIRST_FILES = 3;
+const SCOPE_FILES = 20;
+
+export function contractOf({ next, failure, files, test }: Grounds): Contract | null {
+  const expectedFirstFiles = unique(files.map(({ path }) => path)).slice(0, FIRST_FILES);
+  if (!next && !test && expectedFirstFiles.length === 0) return null;
+  const known = files.filter(({ basis }) => basis !== 'inferred');
+  const evidence = Number(known.length > 0) + Number(test !== undefined && test.source !== 'inferred');
+  const place = failure && placeOfFailure(failure);
+  const opening = place
+    ? `Open ${place}: ${oneLine(failure.data.reading.message, 120)}`
+    : expectedFirstFiles[0]
+      ? `Open ${expectedFirstFiles[0]}`
+      : `Run ${test?.command}`;
+  return {
+    firstAction: next ? oneLine(next, 300) : opening,
+    editScope: unique(known.map(({ path }) => path)).slice(0, SCOPE_FILES),
+    testCommand: test?.command ?? null,
+    finalizeCommand: 'ctx finalize --status success --summary "WHAT WAS DONE"',
+    expectedFirstFiles,
+    strength: evidence === 2 ? 'strong' : evidence === 1 ? 'moderate' : 'weak',
+    testFolder: test?.folder ?? '.',
+    testSource: test?.source ?? null,
+  };
+}
+
+export function contractLines(contract: Contract | null, { files, test }: Grounds): Line[] {
+  if (!contract) return [];
+  const first = contract.expectedFirstFiles.map((path) => files.filter((file) => file.path === path));
+  const isGuess = first.every((offers) => offers.every(({ basis }) => basis === 'inferred'));
+  const rest = contract.editScope.filter((path) => !contract.expectedFirstFiles.includes(path));
+  const nameOf = (offers: FileOffer[]): string =>
+    [offers[0]?.path, offers.find(({ symbol }) => symbol)?.symbol].filter(Boolean).join(':');
+  const start: Line = {
+    key: 'start',
+    role: 'contract',
+    label: 'Start',
+    text: first.map(nameOf).join(', '),
+    marks: [isGuess ? 'inferred' : ''],
+    more: rest.length > 0 ? `Also in scope: ${listed(rest, 3)}` : undefined,
+    reason: `the contract is ${contract.strength}`,
+    basis: isGuess ? 'inferred' : 'observed',
+    paths: unique([...contract.expectedFirstFiles, ...contract.editScope]),
+    evidence: first.map((offers) => `${offers[0]?.path}: ${unique(offers.map(({ reason }) => reason)).join('; ')}`),
+  };
+  const lines = first.length > 0 ? [start] : [];
+  if (!test) return lines;
+  const seconds = Math.round((test.durationMs ?? 0) / 1000);
+  const isInferred = test.source === 'inferred';
+  return [
+    ...lines,
+    {
+      key: 'test',
+      role: 'contract',
+      label: 'Test',
+      text: test.command,
+      isVerbatim: true,
+      marks: [
+        test.folder === '.' ? '' : `in ${test.folder}`,
+        isInferred ? 'inferred' : '',
+        seconds >= 5 ? `${seconds} s` : '',
+      ],
+      item: test.strategy,
+      reason: test.reason,
+      basis: isInferred ? 'inferred' : 'observed',
+      evidence: [test.reason],
+    },
+  ];
+}

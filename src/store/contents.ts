@@ -1,0 +1,52 @@
+import * as path from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { listFolder, makeFolder, readBytes, remove, statOf, writeWhole } from '../repo/files';
+import type { Journal } from './journal';
+
+export interface Content {
+  bytes: Buffer;
+  /** A file with secrets is kept without them, which serves a diff but cannot restore it. */
+  isRedacted: boolean;
+}
+
+const SUFFIX = { whole: '.gz', redacted: '.redacted.gz' };
+
+/** Uncommitted versions of files, by blob id: raw evidence from which diffs are made. gzip's CRC guards each. */
+export class Contents {
+  private readonly folder: string;
+
+  constructor(journal: Journal) {
+    this.folder = journal.pathOf('contents');
+  }
+
+  has(blob: string): boolean {
+    return Object.values(SUFFIX).some((suffix) => statOf(this.fileOf(blob, suffix)));
+  }
+
+  put(blob: string, { bytes, isRedacted }: Content): void {
+    makeFolder(this.folder);
+    writeWhole(this.fileOf(blob, isRedacted ? SUFFIX.redacted : SUFFIX.whole), gzipSync(bytes));
+  }
+
+  get(blob: string): Content | 'damaged' | undefined {
+    const whole = readBytes(this.fileOf(blob, SUFFIX.whole));
+    const packed = whole ?? readBytes(this.fileOf(blob, SUFFIX.redacted));
+    try {
+      return packed && { bytes: gunzipSync(packed), isRedacted: !whole };
+    } catch {
+      return 'damaged';
+    }
+  }
+
+  /** Deletes what nothing refers to, unless it is newer than `before` and its record may be on its way. */
+  keepOnly(referenced: ReadonlySet<string>, before: number): void {
+    for (const name of listFolder(this.folder)) {
+      const file = path.join(this.folder, name);
+      if (!referenced.has(name.split('.')[0] ?? '') && (statOf(file)?.mtimeMs ?? 0) <= before) remove(file);
+    }
+  }
+
+  private fileOf(blob: string, suffix: string): string {
+    return path.join(this.folder, blob.replace(/[^0-9a-f]/g, '') + suffix);
+  }
+}
