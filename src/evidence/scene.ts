@@ -33,7 +33,9 @@ export function sceneOf(text: string, step: Step | undefined, root: string): Sce
     const file = resolvePath(path.replace(ROOT, ''), fromTop ? '.' : base, root);
     return isOutside(file) || FOREIGN.test(file) ? undefined : file;
   };
-  return { lines: markRoot(text, root).split('\n').map(shorten), step, locate };
+  // Gradle may leave a task's name unfinished on the line where a compiler starts to print.
+  const parted = step?.tool === 'gradle' ? text.replace(/^:[\w:-]{1,80}(?=\/)/gm, '$&\n') : text;
+  return { lines: markRoot(parted, root).split('\n').map(shorten), step, locate };
 }
 
 function markRoot(text: string, root: string): string {

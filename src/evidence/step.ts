@@ -1,6 +1,7 @@
 import type { CheckKind, Step } from '../model/run';
 import { baseName, resolvePath } from './paths';
-import { checkNamed, COMMON, hasWord, roleOf, type Tool, toolOf } from './tools';
+import { checkNamed, roleOf } from './roles';
+import { COMMON, hasWord, type Tool, toolOf } from './tools';
 import { type Invocation, toolName } from './wrappers';
 
 const FLAG_USES = ['filter', 'target', 'folder', 'limit', 'dry', 'quiet', 'option'] as const;

@@ -6,12 +6,12 @@ import type { Step } from '../../src/model/run';
 const read = (command: string): Step[] => readCommand(command, '/shop', '/shop');
 
 const CHECKS = {
-  test: 'npm t;pnpm run test:unit;yarn jest;bun test;npx -y vitest run;node --test;node cart.test.js;uv run --with x pytest;python test_x.py;python3 -m unittest;python manage.py test;go test ./...;cargo nextest run;ctest;./gradlew test;mvn clean verify;dotnet test;bundle exec rspec;vendor/bin/phpunit;bats t;./run_tests.sh;just test',
+  test: 'npm t;pnpm run test:unit;yarn jest;bun test;npx -y vitest run;node --test;node cart.test.js;uv run --with x pytest;python test_x.py;python3 -m unittest;python manage.py test;go test ./...;cargo nextest run;ctest;./gradlew test;mvn clean verify;dotnet test;bundle exec rspec;vendor/bin/phpunit;bats t;./run_tests.sh;just test;prove -l t;perl t/a.t;qunit;ava;ctest --test-dir build;java -cp lib org.junit.runner.JUnitCore A;java -jar junit-platform-console-standalone.jar -c A;python -m doctest a.py',
   build:
-    'npm run build;make;make -j 4 all;cargo check;go build;g++ a.cpp;cmake --build out;javac A.java;mvn package -DskipTests',
+    'npm run build;make;make -j 4 all;cargo check;go build;g++ a.cpp;cmake --build out;javac A.java;mvn package -DskipTests;webpack --mode production;sass a.scss;kotlinc A.kt',
   type: 'tsc -p .;npm run type-check;mypy .;phpstan analyse',
-  lint: 'eslint .;prettier --check .;ruff check;cargo clippy;go vet ./...;make lint;shellcheck a.sh',
-  none: 'pytest --collect-only;jest --help;tsc --version;npm test -- --help;cargo test --no-run;prettier --write .;npm run test:watch;npm install jest;test -f a;echo npm test;node app.js;cat test_x.py',
+  lint: 'eslint .;prettier --check .;ruff check;cargo clippy;go vet ./...;make lint;shellcheck a.sh;biome ci;biome format src;rustfmt --check a.rs;jshint a.js;black --check .',
+  none: 'pytest --collect-only;jest --help;tsc --version;npm test -- --help;cargo test --no-run;prettier --write .;npm run test:watch;npm install jest;test -f a;echo npm test;node app.js;cat test_x.py;biome format --write;rustfmt a.rs;java -jar shop.jar',
 };
 
 describe('readCommand', () => {

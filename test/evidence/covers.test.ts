@@ -58,6 +58,27 @@ const STORIES: [failed: string, output: string, yes: string[], no: string[]][] =
   ['go test -race ./...', '--- FAIL: TestA (0s)', ['go test -v -race ./...'], ['go test ./...']],
   ['tsc -p web', 'web/a.ts(1,1): error TS2322: no', ['cd web && tsc --noEmit'], ['tsc', 'eslint .']],
   ['pytest', 'bash: pytest: command not found', ['.venv/bin/python -m pytest'], ['pip install pytest', 'echo pytest']],
+  ['prove t/a.t', "#   Failed test 'adds'\n#   at t/a.t line 3.", ['prove', 'prove -l -v t'], ['prove t/b.t']],
+  [
+    'ctest --test-dir build',
+    '  1 - cart (Failed)',
+    ['cd build && ctest', 'ctest --test-dir build -R cart'],
+    ['ctest --test-dir build -R tax', 'cmake --build build'],
+  ],
+  [
+    './cart_test --gtest_filter=Cart.*',
+    '[  FAILED  ] Cart.Adds',
+    ['./cart_test'],
+    ['./cart_test --gtest_filter=Tax.*', './tax_test'],
+  ],
+  [
+    'java -cp a org.junit.runner.JUnitCore A',
+    '1) adds(A)\nboom',
+    ['java -cp b org.junit.runner.JUnitCore A B'],
+    ['java -cp a org.junit.runner.JUnitCore B', 'javac A.java'],
+  ],
+  ['biome lint src', 'src/a.js:1:1 lint/a/b ━━━━\n\n  × No.', ['biome lint'], ['biome format src', 'eslint .']],
+  ['bash deploy.sh', 'deploy.sh: line 3: oops', ['./deploy.sh'], ['bash other.sh', 'shellcheck deploy.sh']],
   ['node a.js', 'Error: boom\n    at f (/shop/a.js:1:1)', ['node ./a.js'], ['node b.js', 'npm test']],
 ];
 

@@ -75,6 +75,13 @@ const ruby: CrashReader = (scene, lines, at) => {
   return { message: match[2] ?? '', at, place: firstPlace(scene, stackAt(lines, at)), tool: 'ruby', detail: match[1] };
 };
 
+const rake: CrashReader = (scene, lines, at) => {
+  const message = /^(?:rake|rails) aborted!$/.test(lines[at] ?? '') ? lines[at + 1] : undefined;
+  // A task that only reports its command's status has let that command tell the fault.
+  if (!message || message.startsWith('Command failed')) return undefined;
+  return { message, at, place: firstPlace(scene, stackAt(lines, at + 1)) };
+};
+
 const php: CrashReader = (scene, lines, at) => {
   const text = lines[at] ?? '';
   const match =
@@ -131,7 +138,7 @@ const framed: CrashReader = (scene, lines, at) => {
   };
 };
 
-const READERS = [python, rust, go, ruby, php, native, framed];
+const READERS = [python, rust, go, ruby, rake, php, native, framed];
 
 function stackAt(lines: string[], at: number): string[] {
   return lines.slice(at, at + DEEPEST_STACK);
@@ -159,7 +166,7 @@ export function withValues(message: string, following: string[]): string {
     .map((line) => line.trim())
     .filter((line) => /^(?:expected|received|actual|got|left|right|but was|which is)[\w ]{0,12}: +\S/i.test(line));
   if (values.length > 0) return `${head} (${values.slice(0, 2).join(', ')})`;
-  const sequel = head.endsWith(':')
+  const sequel = /(?::| but was)$/.test(head)
     ? firstText(following.filter((line) => !/^\s*\+ actual - expected/.test(line)))
     : undefined;
   return sequel && !FRAME.test(sequel) ? `${head} ${sequel}` : head;

@@ -1,4 +1,4 @@
-import { type Finding, firstText } from '../finding';
+import { blockAfter, type Finding, firstText } from '../finding';
 import type { Scene } from '../scene';
 import { isNoise } from './messages';
 import { fileIn, type Mention, mentionIn, placeIn } from './places';
@@ -32,16 +32,19 @@ export function findDiagnostics(scene: Scene, lines: string[]): Diagnostic[] {
       (mention && placeFirst(scene, lines, at, mention)) ??
       (mention && placeLast(scene, lines, at, mention)) ??
       messageFirst(scene, lines, at) ??
-      tableRow(scene, heading, text, at);
+      tableRow(scene, heading, lines, at);
     if (diagnostic && !isNoise(diagnostic.message)) found.push(diagnostic);
   });
   return found;
 }
 
 function placeFirst(scene: Scene, lines: string[], at: number, { before, after }: Mention): Diagnostic | undefined {
-  if (!LEADING_TAG.test(before) || !/^(?::| |$)/.test(after) || /^:in |^: in \S+$| \+0x/.test(after)) return undefined;
+  if (!LEADING_TAG.test(before) || !/^(?::|,? |$)/.test(after) || /^:in |^: in \S+$| \+0x/.test(after))
+    return undefined;
+  // Sass writes its stack frames as a file, a position and a name, with only spaces between.
+  if (/^\s+\S+ \d+:\d+ {2}/.test(lines[at] ?? '')) return undefined;
   const place = placeIn(scene, lines[at] ?? '');
-  const rest = after.replace(/^[: -]+/, '');
+  const rest = after.replace(/^[:, -]+/, '');
   if (rest === '') {
     // Bundlers put the place on one line and the error on the next.
     const next = lines[at + 1] ?? '';
@@ -110,19 +113,30 @@ function messageFirst(scene: Scene, lines: string[], at: number): Diagnostic | u
     if (mention && PLACE_LINE.test(mention.before) && /^:?$/.test(mention.after) && !/^\s*Error:/.test(text)) {
       const unlabelled = /^\s*[!⚠] /.test(text) ? 'warning' : 'plain';
       const word = (heading[1] ?? heading[2] ?? unlabelled).toLowerCase() as Severity;
-      return { message: heading[3] ?? text, at, place: placeIn(scene, next), severity: word };
+      return { message: withTypes(heading[3] ?? text, lines, at), at, place: placeIn(scene, next), severity: word };
     }
     if (HEADING.test(next)) break;
   }
   return undefined;
 }
 
-function tableRow(scene: Scene, heading: string, text: string, at: number): Diagnostic | undefined {
-  const row = heading === '' ? null : ROW.exec(text);
+/** rustc gives every mismatch one heading, and names the types under the quoted source. */
+function withTypes(message: string, lines: string[], at: number): string {
+  if (message !== 'mismatched types') return message;
+  const labels = lines.slice(at + 1, at + 3 * REACH).map((line) => /\^ (expected .*)/.exec(line)?.[1]);
+  return [message, labels.find(Boolean)].filter(Boolean).join(': ');
+}
+
+function tableRow(scene: Scene, heading: string, lines: string[], at: number): Diagnostic | undefined {
+  const row = heading === '' ? null : ROW.exec(lines[at] ?? '');
   if (!row || (row[5] !== undefined && !heading.includes('Line '))) return undefined;
   const file = fileIn(scene, heading)?.file;
+  // A table wraps its text at the terminal's width.
+  const wrapped = blockAfter(lines.slice(at, at + REACH), 0, /^(?! +\| +\| )/).map((line) =>
+    line.replace(/^[ |]+/, ''),
+  );
   return {
-    message: (row[6] ?? '').replace(/(?<=\S) {2,}([\w@/-]+)$/, ' ($1)'),
+    message: [row[6], ...wrapped].join(' ').replace(/(?<=\S) {2,}([\w@/-]+)$/, ' ($1)'),
     at,
     place: file ? { file, line: Number(row[1] ?? row[3] ?? row[5]) } : undefined,
     severity: /warning|⚠/i.test(row[2] ?? row[4] ?? '') ? 'warning' : 'error',

@@ -61,7 +61,7 @@ const WHOLE_FILE = /^\S+\.[cm]?[jt]sx?(?: \(\S+\))?$|\[(?:build|setup) failed\]$
 const DURATION = / [([][\d.]+ ?m?s[)\]]$/;
 /** Labels and rules inside a report, which are never its headline. */
 const SCAFFOLD =
-  /^\s*(?:#\s*)?(?:[-=_─.]{3}|(?:duration_ms|type|location|failureType|code|operator|stack|at):|(?:Error )?Message:$|Stack(?: Trace)?:|Failure\/Error:|Traceback|\(in test file|\(from function|\S+:\d+: Failure$|(?:> *)?\d+ ?[|:] |at \S|[✓✔▶ℹ] |ok \d|1\.\.\d|\d+ (?:passing|failing|pending)|test at )/;
+  /^\s*(?:#\s*)?(?:[-=_─.]{3}|(?:duration_ms|type|location|failureType|code|operator|stack|at):|(?:Error )?Message:$|Stack(?: Trace)?:|Failure\/Error:|Traceback|\(in test file|\(from function|\S+:\d+: Failure$|(?:=?> *)?\d+ ?[|:](?: |$)|at \S|[✓✔▶ℹ] |ok \d|1\.\.\d|\d+ (?:passing|failing|pending)|test at )/;
 /** Lines in one test's report that are worth reading, and reports of one test that are worth trying. */
 const LONGEST_REPORT = 80;
 const MOST_REPORTS = 3;
@@ -119,7 +119,8 @@ function sightingsOf(lines: string[], form: Announcement, isTestRun: boolean): S
       lines
         .slice(at + 1, at + 7)
         .some((next) => next.includes("'subtestsFailed'") && next.search(/\S/) === line.search(/\S/) + 2);
-    return isSuite ? [] : [{ name: (form.separator ? full.split(form.separator).at(-1) : full) ?? full, at }];
+    const name = (form.separator ? full.split(form.separator).at(-1) : full) ?? full;
+    return isSuite ? [] : [{ name: name.replace(/^"(.+)"$/, '$1'), at }];
   });
 }
 
@@ -178,7 +179,7 @@ function readReport(scene: Scene, report: string[], announcement: string, at: nu
   if (text === undefined) return { message: announcement.replace(DURATION, ''), at, place, weak: true };
   const following = content.slice(content.findIndex((line) => line.trim() === text) + 1);
   const located = mentionIn(text);
-  const message = located?.before === '' ? located.after.replace(/^[: ]+/, '') : text.replace(/^# +/, '');
+  const message = located?.before === '' ? located.after.replace(/^[: ]+/, '') : text.replace(/^(?:#|=>) +/, '');
   return { message: withValues(message, following), at, place };
 }
 

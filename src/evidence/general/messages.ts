@@ -17,6 +17,10 @@ const LABELLED =
 const TROUBLE =
   /\b(?:errors?|fail(?:ed|ure|s)?|fatal|cannot|can't|could not|couldn't|unable to|not found|no such|denied|invalid|undefined|timed out|refused|missing|would reformat)\b|(?:Error|Exception)\b/i;
 
+/** Counts and advice, which are the same for every fault. */
+const ASIDE =
+  /^\W*(?:(?:Found )?\d+ (?:errors?|problems?|failures?)\b|See |For (?:more|further) |Try |Run with |Re-?run )/;
+
 export function isNoise(line: string): boolean {
   return NOISE.test(line);
 }
@@ -40,7 +44,8 @@ export function findMessage(scene: Scene, lines: string[]): Finding | undefined 
 
 /** The line most likely to tell the trouble, for output in no known form. */
 export function guessMessage(scene: Scene, lines: string[]): Finding | undefined {
-  const isTelling = (line: string): boolean => /\p{L}/u.test(line) && !isNoise(line) && !line.endsWith('left out]');
+  const isTelling = (line: string): boolean =>
+    /\p{L}/u.test(line) && !isNoise(line) && !ASIDE.test(line) && !line.endsWith('left out]');
   const troubled = lines.findIndex(
     (line) =>
       isTelling(line) && TROUBLE.test(line) && !/^\s*(?:[✓✔]|ok |PASS|warn)|\b(?:0|no) (?:errors?|fail)/i.test(line),
@@ -117,7 +122,7 @@ function announced(scene: Scene, lines: string[], at: number): Finding {
 function labelled(scene: Scene, lines: string[], at: number): Finding | undefined {
   const text = lines[at] ?? '';
   const message = LABELLED.exec(text)?.[1]?.replace(/ {2}Stop\.$/, '');
-  if (!message) return undefined;
+  if (!message || !/[\p{L}\p{N}]/u.test(message) || /^\*{4}/.test(text)) return undefined;
   if (/^error during \w+(?: \w+)?:$/.test(text)) return announced(scene, lines, at);
   const tool = /^(npm|make)\b/.exec(text)?.[1];
   const kind = tool === 'npm' ? 'environment' : tool === 'make' ? 'build' : undefined;

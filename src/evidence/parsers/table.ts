@@ -2,13 +2,17 @@ import type { Parser } from '../finding';
 import { ava } from './ava';
 import { biome } from './biome';
 import { cargoTest } from './cargo-test';
+import { catch2 } from './catch2';
 import { git } from './git';
 import { goTest } from './go-test';
 import { jest } from './jest';
 import { maven } from './maven';
+import { nodeTap } from './node-tap';
 import { prettier } from './prettier';
 import { pytest } from './pytest';
+import { pythonDoctest } from './python-doctest';
 import { rustfmt } from './rustfmt';
+import { shunit2 } from './shunit2';
 import { testMore } from './test-more';
 import { vitest } from './vitest';
 
@@ -20,6 +24,10 @@ export const PARSERS: Parser[] = [
   cargoTest,
   goTest,
   ava,
+  nodeTap,
+  catch2,
+  pythonDoctest,
+  shunit2,
   testMore,
   maven,
   biome,
