@@ -17,6 +17,7 @@ import {
   withCommonOptions,
 } from './context';
 import { readJsonLines } from './json-lines';
+import { addSetupCommands } from './setup';
 
 type Options = CommonOptions & Record<string, unknown>;
 
@@ -47,6 +48,23 @@ export function buildProgram(): Command {
       const result = await call('observe', { runs, dryRun: options.dryRun }, options);
       printEach(result, result.results, options);
     });
+  // These two have front doors of their own, and come here only for their help.
+  const firstOnly = (_: unknown, command: Command): never =>
+    command.error(`error: ${command.name()} must be the first word after ctx`);
+  program
+    .command('mcp')
+    .description('serve the tools over MCP on standard input and output')
+    .option('--read-only', 'offer nothing that changes memory')
+    .option('--repo <dir>', "the repository (default: the call's, the client's root, or the current folder)")
+    .option('--agent <name>', "who is calling (default: the client's name)")
+    .action(firstOnly);
+  program
+    .command('hook')
+    .description("take an agent host's event on standard input; `ctx init` sets this up")
+    .usage('HOST EVENT')
+    .allowExcessArguments()
+    .action(firstOnly);
+  addSetupCommands(program);
   return program;
 }
 

@@ -1,0 +1,95 @@
+/** Turns edits into changes that can be shown, and then made. A file that resists is skipped, and the rest go on. */
+import { messageOf } from '../../model/errors';
+import { unique } from '../../model/text';
+import { remove } from '../../repo/files';
+import { type Ledger, originalOf, readLedger, recordOf, saveLedger, type Written } from './ledger';
+import * as disk from './settings/disk';
+import { withEntries } from './settings/editor';
+import { distinct, type FileEdit } from './settings/entry';
+
+/** `before` and `after` are undefined where the file does not exist. */
+export interface Change {
+  file: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+export interface Outcome {
+  changes: Change[];
+  skipped: { file: string; reason: string }[];
+}
+
+export interface ChangeOptions {
+  dryRun?: boolean;
+  /** Links that lead out of this folder are not followed: a clone may have brought them. */
+  within?: string;
+}
+
+export function addEntries(edits: readonly FileEdit[], options: ChangeOptions): Outcome {
+  const ledger = readLedger();
+  return eachFile(edits, options, (edit, before) => {
+    const after = withEntries(before ?? '', edit);
+    if (after === before) return after;
+    disk.assertWritable(edit.file);
+    if (options.dryRun) return after;
+    const { known, written } = withRecorded(ledger, edit);
+    const record = recordOf(known, originalOf(before, known, written), after);
+    ledger.files = [...ledger.files.filter((other) => other !== written), record];
+    ledger.folders = unique([...ledger.folders, ...disk.missingFoldersOf(edit.file)]);
+    // Recorded first, so that nothing is ever written that the ledger does not know of.
+    saveLedger(ledger);
+    disk.writeSettings(edit.file, after);
+    return after;
+  });
+}
+
+/** Takes these entries out of each file, with all that the ledger has for it. */
+export function removeEntries(edits: readonly FileEdit[], options: ChangeOptions): Outcome {
+  const ledger = readLedger();
+  const outcome = eachFile(edits, options, (edit, before) => {
+    const { known, written } = withRecorded(ledger, edit);
+    const after = originalOf(before, known, written);
+    if (after !== before) disk.assertWritable(edit.file);
+    if (options.dryRun) return after;
+    if (after === undefined) remove(edit.file);
+    else if (after !== before) disk.writeSettings(edit.file, after);
+    ledger.files = ledger.files.filter((other) => other !== written);
+    return after;
+  });
+  if (options.dryRun) return outcome;
+  const isNeeded = (folder: string): boolean => ledger.files.some(({ file }) => disk.isInside(folder, file));
+  const deepestFirst = ledger.folders.filter((folder) => !isNeeded(folder)).sort((a, b) => b.length - a.length);
+  deepestFirst.forEach(disk.removeIfEmpty);
+  saveLedger({ files: ledger.files, folders: ledger.folders.filter(isNeeded) });
+  return outcome;
+}
+
+function withRecorded(ledger: Ledger, edit: FileEdit): { known: FileEdit; written: Written | undefined } {
+  const written = ledger.files.find(({ file }) => file === edit.file);
+  return { written, known: { ...edit, entries: distinct([...(written?.entries ?? []), ...edit.entries]) } };
+}
+
+/** Hosts share files, by name or through links, so edits are joined by where they lead. */
+function eachFile(
+  edits: readonly FileEdit[],
+  { within }: ChangeOptions,
+  change: (edit: FileEdit, before: string | undefined) => string | undefined,
+): Outcome {
+  const byFile = new Map<string, FileEdit>();
+  for (const { file: named, format, entries } of edits) {
+    const file = disk.realPathOf(named);
+    byFile.set(file, { file, format, entries: distinct([...(byFile.get(file)?.entries ?? []), ...entries]) });
+  }
+  const outcome: Outcome = { changes: [], skipped: [] };
+  for (const [file, edit] of byFile) {
+    try {
+      if (within && !disk.isInside(disk.realPathOf(within), file)) throw new Error('it is outside the project');
+      const before = disk.readSettings(file);
+      const after = change(edit, before);
+      if (after !== before) outcome.changes.push({ file, before, after });
+    } catch (error) {
+      outcome.skipped.push({ file, reason: messageOf(error) });
+    }
+  }
+  return outcome;
+}

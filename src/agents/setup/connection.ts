@@ -1,0 +1,34 @@
+/** What connecting a host consists of, and how much of it is in place. */
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../repo/assets';
+import { type Host, instructionsEdit, type Scope, type Server, serverEdit } from './host';
+import { launcherPath } from './launcher';
+import { readSettings } from './settings/disk';
+import { hasEntries } from './settings/editor';
+import type { FileEdit } from './settings/entry';
+
+export type Part = 'hooks' | 'MCP server' | 'instructions';
+
+const SERVER_MARK = '["/\\\\]ctx(\\.cmd|\\.js)?".*"mcp"';
+
+export function connectionOf(host: Host, project: Scope): { part: Part; edit: FileEdit }[] {
+  const instructions = readFileSync(packagePath('resources', 'agents', 'instructions.md'), 'utf8');
+  const edits: [Part, FileEdit | undefined][] = [
+    ['hooks', host.hooks(project)],
+    ['MCP server', serverEdit(host, project, 'ctx', serverOf(project), SERVER_MARK)],
+    ['instructions', instructionsEdit(host, project, 'ctx', instructions)],
+  ];
+  return edits.flatMap(([part, edit]) => (edit ? [{ part, edit }] : []));
+}
+
+/** Throws when the file cannot be read. */
+export function isInPlace(edit: FileEdit): boolean {
+  return hasEntries(readSettings(edit.file) ?? '', edit, 'every');
+}
+
+function serverOf(project: Scope): Server {
+  if (project) return { command: 'ctx', args: ['mcp'] };
+  // Windows starts a .cmd file only through its shell.
+  if (process.platform === 'win32') return { command: 'cmd', args: ['/d', '/c', 'call', launcherPath('cmd'), 'mcp'] };
+  return { command: launcherPath('sh'), args: ['mcp'] };
+}

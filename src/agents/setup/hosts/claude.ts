@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { HOOK_SECONDS, hookEntries, shCommand } from '../hook-entries';
+import { homeFrom, type Host, type Scope } from '../host';
+
+const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'PreCompact',
+  'Stop',
+  'SessionEnd',
+];
+const home = (): string => homeFrom('CLAUDE_CONFIG_DIR', '.claude');
+const folder = (project: Scope): string => (project ? join(project, '.claude') : home());
+
+export const claude: Host = {
+  id: 'claude',
+  title: 'Claude Code',
+  programs: ['claude'],
+  home,
+  // A rule, because a new CLAUDE.md would stop it from reading AGENTS.md.
+  instructions: (project) => join(folder(project), 'rules', 'ctx.md'),
+  mcp: {
+    key: 'mcpServers',
+    file: (project) =>
+      project ? join(project, '.mcp.json') : join(process.env.CLAUDE_CONFIG_DIR ? home() : homedir(), '.claude.json'),
+  },
+  hooks: (project) => ({
+    file: join(folder(project), 'settings.json'),
+    format: 'json',
+    // On Windows it runs hooks in Git Bash.
+    entries: hookEntries('claude', EVENTS, (event) => ({
+      hooks: [{ type: 'command', command: shCommand('claude', event, project), timeout: HOOK_SECONDS }],
+    })),
+  }),
+  steps: (project) => [
+    `Hooks run once you trust the folder. Approve the ctx ${project ? 'server and its ' : ''}tools when it asks.`,
+    ...(project && existsSync(join(project, '.github', 'mcp.json'))
+      ? ['Its .mcp.json hides .github/mcp.json from Copilot: move those servers into it.']
+      : []),
+  ],
+};

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { HOOK_SECONDS, hookCommand, hookEntries, shCommand, windowsCommand } from '../hook-entries';
+import { firstPresent, homeFrom, type Host } from '../host';
+import type { JsonObject } from '../settings/entry';
+
+const EVENTS = ['sessionStart', 'userPromptSubmitted', 'postToolUse', 'preCompact', 'agentStop', 'sessionEnd'];
+const home = (): string => homeFrom('COPILOT_HOME', '.copilot');
+
+/** The command line, and VS Code, which reads the same files. */
+export const copilot: Host = {
+  id: 'copilot',
+  title: 'Copilot',
+  programs: ['copilot'],
+  home,
+  instructions: (project) => join(project ? join(project, '.github') : home(), 'copilot-instructions.md'),
+  mcp: {
+    key: 'mcpServers',
+    file(project) {
+      if (!project) return join(home(), 'mcp-config.json');
+      const usual = join(project, '.mcp.json');
+      return firstPresent([usual, join(project, '.github', 'mcp.json')], usual);
+    },
+  },
+  hooks(project) {
+    const commands = (event: string): JsonObject =>
+      project
+        ? {
+            bash: shCommand('copilot', event, project),
+            powershell: `${windowsCommand('copilot', event, project)} 2>$null; exit 0`,
+          }
+        : { command: hookCommand('copilot', event, project) };
+    return {
+      file: join(project ? join(project, '.github') : home(), 'hooks', 'ctx.json'),
+      format: 'json',
+      entries: [
+        { kind: 'required', key: 'version', value: 1 },
+        ...hookEntries('copilot', EVENTS, (event) => ({
+          type: 'command',
+          ...commands(event),
+          timeoutSec: HOOK_SECONDS,
+        })),
+      ],
+    };
+  },
+  steps: (project) => [
+    ...(project ? ['Trust the folder when it asks: until then it skips the hooks and the server.'] : []),
+    'Allow the ctx tools when it asks. With `copilot -p`, pass `--allow-tool=ctx`.',
+  ],
+};

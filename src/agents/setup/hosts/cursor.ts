@@ -1,0 +1,42 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { HOOK_SECONDS, hookCommand, hookEntries } from '../hook-entries';
+import type { Host, Scope } from '../host';
+
+const EVENTS = [
+  'sessionStart',
+  'beforeSubmitPrompt',
+  'postToolUse',
+  'postToolUseFailure',
+  'afterFileEdit',
+  'preCompact',
+  'stop',
+  'sessionEnd',
+];
+const folder = (project?: Scope): string => join(project ?? homedir(), '.cursor');
+
+export const cursor: Host = {
+  id: 'cursor',
+  title: 'Cursor',
+  programs: ['cursor', 'cursor-agent'],
+  home: folder,
+  // The user's own rules are not kept in a file.
+  instructions: (project) => project && join(project, 'AGENTS.md'),
+  mcp: {
+    key: 'mcpServers',
+    file: (project) => join(folder(project), 'mcp.json'),
+    spell: (server) => ({ type: 'stdio', ...server }),
+  },
+  hooks: (project) => ({
+    file: join(folder(project), 'hooks.json'),
+    format: 'json',
+    entries: [
+      { kind: 'required', key: 'version', value: 1 },
+      ...hookEntries('cursor', EVENTS, (event) => ({
+        command: hookCommand('cursor', event, project),
+        timeout: HOOK_SECONDS,
+      })),
+    ],
+  }),
+  steps: (project) => [`${project ? 'Trust the workspace, and approve' : 'Approve'} the ctx tools when it asks.`],
+};

@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { HOOK_SECONDS, hookCommand, hookEntries } from '../hook-entries';
+import { homeFrom, type Host, type Scope } from '../host';
+
+/** Without PreCompress, which fires before every request whether or not anything is compressed. */
+const EVENTS = ['SessionStart', 'BeforeAgent', 'AfterTool', 'AfterAgent', 'SessionEnd'];
+const home = (): string => join(homeFrom('GEMINI_CLI_HOME'), '.gemini');
+const settings = (project: Scope): string => join(project ? join(project, '.gemini') : home(), 'settings.json');
+
+export const gemini: Host = {
+  id: 'gemini',
+  title: 'Gemini CLI',
+  programs: ['gemini'],
+  home,
+  instructions: (project) => join(project ?? home(), 'GEMINI.md'),
+  mcp: { key: 'mcpServers', file: settings },
+  hooks: (project) => ({
+    file: settings(project),
+    format: 'json',
+    entries: hookEntries('gemini', EVENTS, (event) => ({
+      hooks: [{ type: 'command', command: hookCommand('gemini', event, project), timeout: HOOK_SECONDS * 1000 }],
+    })),
+  }),
+  steps: () => [
+    'Trust the folder when it asks. For `gemini -p` to have the ctx tools, add "trust": true to mcpServers.ctx.',
+  ],
+};

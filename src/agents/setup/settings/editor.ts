@@ -1,0 +1,32 @@
+/** Adds entries to the text of a settings file and takes them out, whatever its format. */
+import type { Editor, FileEdit, Format } from './entry';
+import { json } from './json';
+import { markdown, wholeFile } from './prose';
+import { toml } from './toml';
+
+const EDITORS: Record<Format, Editor> = { json, toml, markdown, file: wholeFile };
+const BOM = '\uFEFF';
+
+export function withEntries(text: string, { format, entries }: FileEdit): string {
+  return afterBom(text, (body) => entries.reduce((edited, entry) => EDITORS[format].add(edited, entry), body));
+}
+
+export function withoutEntries(text: string, edit: FileEdit): string {
+  if (!hasEntries(text, edit, 'some')) return text;
+  // A required field is judged by what the others leave behind.
+  const entries = edit.entries.toSorted((a, b) => Number(a.kind === 'required') - Number(b.kind === 'required'));
+  return afterBom(text, (body) => entries.reduce((edited, entry) => EDITORS[edit.format].remove(edited, entry), body));
+}
+
+export function hasEntries(text: string, { format, entries }: FileEdit, which: 'some' | 'every'): boolean {
+  const body = text.startsWith(BOM) ? text.slice(1) : text;
+  return entries.filter(({ kind }) => kind !== 'required')[which]((entry) => EDITORS[format].has(body, entry));
+}
+
+export function isEmpty(text: string): boolean {
+  return /^\s*(\{\s*\}\s*)?$/.test(text);
+}
+
+function afterBom(text: string, edit: (body: string) => string): string {
+  return text.startsWith(BOM) ? BOM + edit(text.slice(1)) : edit(text);
+}

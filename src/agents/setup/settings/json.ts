@@ -1,0 +1,92 @@
+/** Entries in JSON, which may have comments and trailing commas. */
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { type Editor, holds, isMarked, isSame, type Json, nameTaken } from './entry';
+import { append, cut, isHollow, replace } from './json-text';
+import { endedLike } from './lines';
+
+export const json: Editor = {
+  has(text, entry) {
+    const root = rootOf(text);
+    return root !== undefined && holds(getNodeValue(root), entry);
+  },
+
+  add(given, entry) {
+    const text = rootOf(given) ? given : given + endedLike(given, /[^\n]$/.test(given) ? '\n{}\n' : '{}\n');
+    if (entry.kind === 'required') return nodeAt(text, [entry.key]) ? text : set(text, [entry.key], entry.value);
+    if (entry.kind !== 'member' && entry.kind !== 'element') throw new Error(`JSON cannot hold a ${entry.kind}`);
+    const { path, value, mark } = entry;
+    const node = nodeAt(text, path);
+    if (!node) return set(text, path, entry.kind === 'member' ? value : [value]);
+    if (entry.kind === 'member') {
+      if (!isMarked(getNodeValue(node), mark)) throw nameTaken(path);
+      return Object.entries(value).reduce((edited, [key, field]) => set(edited, [...path, key], field), text);
+    }
+    if (node.type !== 'array') throw new Error(`${path.join('.')} is not a list`);
+    const [ours] = markedIn(node, mark);
+    if (!ours) return append(text, node, value);
+    const wanted = ours.parent === node ? value : (Object.values(value).find(Array.isArray)?.[0] ?? value);
+    return isSame(getNodeValue(ours), wanted) ? text : replace(text, ours, wanted);
+  },
+
+  remove(text, entry) {
+    if (entry.kind === 'required') {
+      const node = nodeAt(text, [entry.key]);
+      return node && rootOf(text)?.children?.length === 1 ? cut(text, node) : text;
+    }
+    if (entry.kind !== 'member' && entry.kind !== 'element') return text;
+    const node = nodeAt(text, entry.path);
+    if (!node || !json.has(text, entry)) return text;
+    const [ours] = entry.kind === 'member' ? [node] : markedIn(node, entry.mark);
+    return ours ? json.remove(prune(cut(text, ours), entry.path), entry) : text;
+  },
+};
+
+/** Undefined for a text of nothing but space and comments. */
+function rootOf(text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (error) {
+    const line = text.slice(0, error.offset).split('\n').length;
+    const cause = printParseErrorCode(error.error).replace(/(?<=.)[A-Z]/g, ' $&');
+    throw new Error(`line ${line} is not valid JSON (${cause.toLowerCase()})`);
+  }
+  if (root && root.type !== 'object') throw new Error('it does not hold a JSON object');
+  return root;
+}
+
+/** Of a repeated key the last counts, as it does for the hosts. */
+function nodeAt(text: string, path: readonly string[]): Node | undefined {
+  const child = (node: Node | undefined, key: string): Node | undefined =>
+    node?.type === 'object'
+      ? node.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1]
+      : undefined;
+  return path.reduce(child, rootOf(text));
+}
+
+function set(text: string, path: readonly string[], value: Json): string {
+  const node = nodeAt(text, path);
+  if (node) return isSame(getNodeValue(node), value) ? text : replace(text, node, value);
+  const [above, key = ''] = [path.slice(0, -1), path.at(-1)];
+  const parent = nodeAt(text, above);
+  if (!parent) return set(text, above, { [key]: value });
+  if (parent.type !== 'object') throw new Error(`${above.join('.')} is not an object`);
+  return append(text, parent, value, key);
+}
+
+/** Where the user has put a hook of their own into the same group, only the inner element is ctx's. */
+function markedIn(list: Node, mark: string): Node[] {
+  const isOurs = (node: Node): boolean => isMarked(getNodeValue(node), mark);
+  return (list.children ?? []).filter(isOurs).flatMap((element) => {
+    const group = element.children
+      ?.map(({ children }) => children?.[1])
+      .find((field) => field?.type === 'array' && isOurs(field))?.children;
+    return group?.some((one) => one.type === 'object' && !isOurs(one)) ? group.filter(isOurs) : [element];
+  });
+}
+
+function prune(text: string, path: readonly string[]): string {
+  if (path.length === 0) return text;
+  const node = nodeAt(text, path);
+  return prune(node && isHollow(text, node) ? cut(text, node) : text, path.slice(0, -1));
+}

@@ -1,0 +1,73 @@
+/** `ctx init` and `ctx cleanup`: preview, ask, apply. Their code is loaded only when one of them runs. */
+import type { Command } from 'commander';
+import type { Report } from '../agents/setup/report';
+import { perform } from '../operations/table';
+import { callerOf, type CommonOptions, confirm, openWorkspace, print } from './context';
+
+interface SetupOptions extends Omit<CommonOptions, 'agent'> {
+  agent?: string | string[];
+  project?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+  memory?: boolean;
+}
+
+export function addSetupCommands(program: Command): void {
+  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
+  setupCommand(program, 'init', 'connect your agents: hooks, the MCP server and short instructions')
+    .option('--agent <host>', 'this host, found or not (repeatable; default: all that are installed)', collect)
+    .action(async (_options, command: Command) => {
+      const options: SetupOptions = command.optsWithGlobals();
+      const { connect } = await import('../operations/connect');
+      const input = { agents: [options.agent ?? []].flat(), project: projectOf(options) };
+      await carryOut(options, (dryRun) => connect({ ...input, dryRun }));
+    });
+  setupCommand(program, 'cleanup', 'take out all that init added')
+    .option('--memory', 'also erase all that is remembered of this repository')
+    .action(async (_options, command: Command) => {
+      const options: SetupOptions = command.optsWithGlobals();
+      const { disconnect } = await import('../operations/disconnect');
+      await carryOut(options, async (dryRun) => {
+        // Memory goes first: through the launcher, this process runs from files that disconnecting removes.
+        const memory = await memoryNote(options, dryRun);
+        const report = disconnect({ project: projectOf(options), dryRun });
+        return { ...report, text: `${report.text}\n\n${memory}` };
+      });
+    });
+}
+
+function setupCommand(program: Command, name: string, summary: string): Command {
+  return program
+    .command(name)
+    .description(summary)
+    .option('--project', "the repository's files, which can be committed, rather than your own")
+    .option('--dry-run', 'only show the change, line by line')
+    .option('-y, --yes', 'do not ask')
+    .option('--repo <dir>', 'the repository (default: the one around the current folder)')
+    .option('--json', 'answer in JSON');
+}
+
+function projectOf({ project, repo }: SetupOptions): string | undefined {
+  return project ? openWorkspace({ repo }).checkout.root : undefined;
+}
+
+async function memoryNote({ memory, repo }: SetupOptions, dryRun: boolean): Promise<string> {
+  if (!memory) return 'Memory is kept. `ctx cleanup --memory` erases that of this repository.';
+  const workspace = openWorkspace({ repo });
+  if (dryRun) return `All that is remembered of ${workspace.checkout.root} will be erased.`;
+  return (await perform('memory.clear', workspace, { confirm: true }, callerOf({}))).text;
+}
+
+async function carryOut(options: SetupOptions, run: (dryRun: boolean) => Report | Promise<Report>): Promise<void> {
+  let report = await run(options.dryRun || !options.yes);
+  if (options.dryRun) report.text = [report.text, report.diff].filter(Boolean).join('\n\n');
+  else if (!options.yes) {
+    const needsConsent = report.changes.length > 0 || options.memory;
+    const canAsk = process.stdin.isTTY;
+    if (!needsConsent || (canAsk && (await confirm(`${report.text}\n\nGo ahead?`)))) report = await run(false);
+    else if (canAsk) report.text = 'Nothing was changed.';
+    else report.text += '\n\nNothing was changed: there is no terminal to ask in. Add --yes to go ahead.';
+  }
+  print(options.json ? JSON.stringify(report) : report.text);
+  if (report.applied && report.skipped.length > 0) process.exitCode = 1;
+}
