@@ -1,40 +1,63 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
 
-/** Each front door is a bundle of its own, so that a process parses only what it needs. */
+/** Node parses all of a file before it runs any, so each front door is a bundle that holds only what it needs. */
 const BUNDLES = {
   ctx: 'src/main.ts',
   cli: 'src/cli/main.ts',
+  hook: 'src/hooks/main.ts',
+  advice: 'src/operations/agent-advice.ts',
+  mcp: 'src/mcp/main.ts',
   extension: 'src/vscode/extension.ts',
   worker: 'src/vscode/worker.ts',
 };
-const DOORS = { './cli/main': './cli.js' };
 
-const loadDoorsFromTheirBundles = {
-  name: 'doors',
-  setup(builder) {
-    builder.onResolve({ filter: /^\.\/\w+\/main$/ }, ({ path }) => ({ path: DOORS[path], external: true }));
-  },
+/** Large libraries are files of their own, which the bundles share and load when they first need them. */
+const LIBRARIES = ['simple-git', 'sql.js', 'yaml', 'diff'];
+const fileOf = (library) => `lib-${library.replace(/\W/g, '-')}`;
+
+const LOADED_LATER = {
+  './cli/main': './cli.js',
+  './hooks/main': './hook.js',
+  './mcp/main': './mcp.js',
+  './agent-advice': './advice.js',
+  ...Object.fromEntries(LIBRARIES.map((library) => [library, `./${fileOf(library)}.js`])),
 };
 
+function bundle(entryPoints, loadedLater) {
+  const setup = (builder) =>
+    builder.onResolve({ filter: /./ }, ({ path, kind }) =>
+      kind !== 'entry-point' && Object.hasOwn(loadedLater, path)
+        ? { path: loadedLater[path], external: true }
+        : undefined,
+    );
+  return build({
+    entryPoints,
+    outdir: 'dist',
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    mainFields: ['module', 'main'],
+    external: ['vscode'],
+    minify: !process.argv.includes('--readable'),
+    supported: { 'dynamic-import': false },
+    legalComments: 'linked',
+    plugins: [{ name: 'loaded-later', setup }],
+    logLevel: 'warning',
+  });
+}
+
 mkdirSync('dist', { recursive: true });
-await build({
-  entryPoints: Object.fromEntries(Object.entries(BUNDLES).filter(([, file]) => existsSync(file))),
-  outdir: 'dist',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  mainFields: ['module', 'main'],
-  external: ['vscode'],
-  minify: !process.argv.includes('--readable'),
-  supported: { 'dynamic-import': false },
-  legalComments: 'linked',
-  plugins: [loadDoorsFromTheirBundles],
-  logLevel: 'warning',
-});
+const { hook, ...others } = BUNDLES;
+await Promise.all([
+  bundle(others, LOADED_LATER),
+  // A hook leaves every query to the advice bundle, so it does without the database.
+  bundle({ hook }, { ...LOADED_LATER, '../store/store': './advice.js' }),
+  bundle(Object.fromEntries(LIBRARIES.map((library) => [fileOf(library), require.resolve(library)])), {}),
+]);
 copyFileSync(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
 chmodSync('dist/ctx.js', 0o755);

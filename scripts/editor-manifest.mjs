@@ -1,8 +1,11 @@
 // Rewrites package.json's `languageModelTools` from the table in src/operations/tools.ts.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { require } from 'tsx/cjs/api';
+import { createRequire } from 'node:module';
+import '../test/support/typescript.cjs';
 
-const { toolContributions } = require('../test/editor/harness/tool-contributions.ts', import.meta.url);
+const require = createRequire(import.meta.url);
+
+const { toolContributions } = require('../test/editor/harness/tool-contributions.ts');
 const file = new URL('../package.json', import.meta.url);
 const manifest = JSON.parse(readFileSync(file, 'utf8'));
 manifest.contributes.languageModelTools = toolContributions();

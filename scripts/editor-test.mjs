@@ -17,7 +17,7 @@ async function runSuites(filters) {
   const editors = { current: await provideEditor('current'), oldest: await provideEditor('oldest') };
   process.env.CTX_TEST_SETUP = JSON.stringify({ vsix: packageExtension(), editors });
 
-  await import('tsx/cjs');
+  await import('../test/support/typescript.cjs');
   const { default: Mocha } = await import('mocha');
   const mocha = new Mocha({ timeout: 120_000, slow: 30_000 });
   for (const name of files.sort()) mocha.addFile(join(folder, name));

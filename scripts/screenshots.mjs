@@ -1,11 +1,12 @@
 // Takes the README's picture from a real editor, by playing a short story in it.
 import { join } from 'node:path';
-import { require } from 'tsx/cjs/api';
+import { createRequire } from 'node:module';
+import '../test/support/typescript.cjs';
 import { packageExtension } from './editor-package.mjs';
 import { provideEditor } from './editor.mjs';
 import { ROOT } from './install.mjs';
 
-const load = (name) => require(`../test/editor/harness/${name}.ts`, import.meta.url);
+const load = (name) => createRequire(import.meta.url)(`../test/editor/harness/${name}.ts`);
 const { Editor } = load('editor');
 const { Project } = load('project');
 const { shows } = load('window');

@@ -6,7 +6,8 @@ import { ensureBuilt, node } from './install.mjs';
 
 const MOCHA = [path.join('node_modules', 'mocha', 'bin', 'mocha.js'), '--reporter', './test/support/reporter.cjs'];
 const SUITES = {
-  node: [...MOCHA, '--parallel', '--jobs', '2', '--ignore', 'test/editor/**', 'test/**/*.test.ts'],
+  node: [...MOCHA, '--parallel', '--jobs', '2', '--ignore', 'test/{editor,agents}/**', 'test/**/*.test.ts'],
+  agents: [path.join('scripts', 'agents-test.mjs'), ...MOCHA],
   editor: [path.join('scripts', 'editor-test.mjs')],
 };
 

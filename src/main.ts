@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 /** The `ctx` command. It loads the one front door that is needed. */
-import { setFlagsFromString } from 'node:v8';
 
-// A short process ends before optimised WebAssembly could repay its compiling, and would wait for it at exit.
-setFlagsFromString('--no-wasm-tier-up');
-setFlagsFromString('--no-wasm-dynamic-tiering');
+const args = process.argv.slice(2);
+const door = args.includes('--help') || args.includes('-h') ? undefined : args[0];
 
-void import('./cli/main').then(({ main }) => main(process.argv.slice(2)));
+if (door === 'hook') void import('./hooks/main').then(({ main }) => main(args.slice(1)));
+else if (door === 'mcp') void import('./mcp/main').then(({ main }) => main(args.slice(1)));
+else void import('./cli/main').then(({ main }) => main(args));

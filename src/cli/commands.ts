@@ -30,6 +30,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     flags: {
       task: ['--task <text>', 'what you are about to do'],
       tier: ['--tier <tier>', 'how much to show behind each line'],
+      preview: ['--preview', 'only look: start no session'],
       budget: ['--budget <tokens>', 'the most tokens to use (64 to 4000, default 500)'],
     },
   },
@@ -44,6 +45,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       risks: ['--risk <text>', 'what could go wrong (repeatable)'],
       files,
       verified: ['--verified <text>', 'what you have checked (repeatable)'],
+      claim: ['--claim', 'hold the task against other agents in this checkout'],
       unverified: ['--unverified <text>', 'what is still unchecked (repeatable)'],
     },
   },
@@ -94,6 +96,14 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
   'handoff.list': { summary: 'list pending handoffs', flags: { all: ['--all', 'also reviewed ones'], limit } },
   'handoff.accept': { summary: 'make a handoff the Work State', argument: '<id>' },
   'handoff.discard': { summary: 'keep a handoff out of the capsule', argument: '<id>' },
+  'handoff.release': {
+    summary: 'give up a claimed task, leaving a handoff',
+    flags: { task, summary: ['--summary <text>', 'where things stand'], next },
+  },
+  'handoff.complete': {
+    summary: 'give up a claimed task as done, which is checked as a finalize is',
+    flags: { task, summary: ['--summary <text>', 'what was done'], next },
+  },
   pause: { summary: 'stop capturing, and tell agents nothing' },
   unpause: { summary: 'start again' },
   policy: {

@@ -47,6 +47,8 @@ function folderFor(options: CommonOptions): string {
 
 function execute([program, ...args]: [string, ...string[]], cwd: string, output: OutputBuffer): Promise<number> {
   return new Promise((resolve) => {
+    // The launcher sets this for ctx alone. An editor or an Electron app started with it would act as Node.
+    if (process.versions.electron) delete process.env.ELECTRON_RUN_AS_NODE;
     const child = spawn(program, args, { cwd, stdio: ['inherit', 'pipe', 'pipe'] });
     let quiet: NodeJS.Timeout | undefined;
     const relay = (from: Readable | null, to: NodeJS.WriteStream): void => {

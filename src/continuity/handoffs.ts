@@ -9,6 +9,7 @@ export type Handoff = Item<'handoff'>;
 
 export interface SessionWork extends Verified {
   title: string;
+  intent?: string;
   task?: string;
   files: string[];
   edits: Record<string, string>;
@@ -60,6 +61,8 @@ export function replaceHandoffs(
 ): Draft[] {
   return pending
     .filter(({ id, data }) => id !== newer.id && (data.draft || !newer.draft))
-    .filter(({ data }) => data.task === newer.task || (data.draft && data.task === undefined && data.title === ''))
+    .filter(
+      ({ data }) => data.task === newer.task || (data.draft && data.task === undefined && !data.title && !data.intent),
+    )
     .map((handoff) => revise(handoff, { state: 'superseded' }));
 }

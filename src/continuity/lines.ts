@@ -142,16 +142,29 @@ export function lessonLine({ item, reason, score, freshness, marks = [] }: Recal
 }
 
 /** A task that is open but is not the one being continued: its name and place, and nothing to act on. */
-export function otherTaskLine(task: Item<'task'>, isHere: boolean): Line {
+export function otherTaskLine(task: Item<'task'>, isHere: boolean, holder?: string): Line {
   return {
     key: task.id,
     role: 'context',
     label: isHere ? 'Also open' : `Open on ${oneLine(nameOfLine(task.where), 80)}`,
     showsId: true,
     text: oneLine(task.data.title, 80),
+    marks: holder ? [`held by ${holder}`] : [],
     item: task,
     reason: isHere ? 'another open task of this branch' : 'its work has not landed on this branch',
     basis: 'claimed',
+  };
+}
+
+export function leaseLine(task: Item<'task'>, holder: string): Line {
+  return {
+    key: `${task.id} lease`,
+    role: 'task',
+    label: 'Held by',
+    text: holder,
+    item: task,
+    reason: 'it is claimed in this checkout',
+    basis: 'observed',
   };
 }
 

@@ -2,7 +2,7 @@
 import type { Event } from '../model/events';
 import type { CommandResult } from '../model/items';
 import { LIMITS, MINUTE } from '../model/limits';
-import type { Place } from '../model/record';
+import { isNameless, type Place } from '../model/record';
 import { unique } from '../model/text';
 
 export interface Session {
@@ -22,12 +22,14 @@ export interface Session {
   /** The resume whose contract it is held to. */
   resume?: Event<'start'>;
   request?: string;
+  /** The event that holds the request, where that is a prompt. */
+  prompted?: string;
   task?: string;
+  /** The drafts of earlier sessions that it was told to continue. */
+  takenOver: string[];
   summary?: string;
 }
 
-/** Names that say how ctx was called rather than who called. */
-const NAMELESS = ['cli', 'person', 'mcp'];
 const IDLE = LIMITS.idleMinutes * MINUTE;
 
 export function sessionsOf(events: readonly Event[], now: number): Session[] {
@@ -39,6 +41,14 @@ export function sessionsOf(events: readonly Event[], now: number): Session[] {
     const key = event.by.session;
     const previous = key === undefined ? undefined : byKey.get(key);
     let session = previous?.state === 'finalized' ? undefined : previous;
+    // The look at the tree that follows a finalized session's last answer is no new work.
+    if (
+      !session &&
+      event.kind === 'edit' &&
+      event.body.paths.length === 0 &&
+      (!previous || isSameTree(previous, event))
+    )
+      continue;
     if (event.kind === 'end') {
       session = sessions.findLast(({ id }) => id === event.body.session) ?? session;
       if (!session && !event.body.summary) continue;
@@ -53,7 +63,8 @@ export function sessionsOf(events: readonly Event[], now: number): Session[] {
     }
     if (!session) sessions.push((session = begin(event, previous)));
     extend(session, event);
-    if (key !== undefined) byKey.set(key, session);
+    if (event.kind === 'end' && event.body.isFinal) byKey.delete(key ?? '');
+    else if (key !== undefined) byKey.set(key, session);
     if (!open.includes(session)) open.push(session);
     open = open.filter(({ state }) => state === 'open');
   }
@@ -64,16 +75,24 @@ export function sessionsOf(events: readonly Event[], now: number): Session[] {
 /** The session that a call belongs to: the one of its key, else the only open one that could be the caller's. */
 export function sessionOfCall(
   sessions: readonly Session[],
-  caller: { agent: string; session?: string },
+  caller: { agent: string; session?: string; connection?: string },
 ): Session | 'several' | undefined {
   if (caller.session !== undefined) return sessions.findLast(({ key }) => key === caller.session);
-  const isNamed = (agent: string): boolean => !NAMELESS.includes(agent);
-  const open = sessions.filter(
-    ({ state, agent }) => state === 'open' && (agent === caller.agent || !isNamed(agent) || !isNamed(caller.agent)),
-  );
+  const isNamed = (agent: string): boolean => !isNameless(agent);
+  const isOthers = ({ agent, key, isHosted }: Session): boolean =>
+    (isNamed(agent) && isNamed(caller.agent) && agent !== caller.agent) ||
+    (isNamed(agent) && !isHosted && key !== undefined && caller.connection !== undefined && key !== caller.connection);
+  const open = sessions.filter((session) => session.state === 'open' && !isOthers(session));
+  const connected = open.find(({ key }) => key !== undefined && key === caller.connection);
+  if (connected) return connected;
   if (open.length <= 1) return open[0];
   const own = open.filter(({ agent }) => isNamed(agent) && agent === caller.agent);
   return own.length === 1 ? own[0] : 'several';
+}
+
+/** The request, unless it is a prompt: only what was given to ctx on purpose becomes a lasting title. */
+export function statedRequest(session: Session | undefined): string | undefined {
+  return session?.prompted ? undefined : session?.request;
 }
 
 export function runsOf(session: Session | undefined): Event<'run'>[] {
@@ -97,6 +116,11 @@ export function commandResultsOf(runs: readonly Event<'run'>[], limit = 12): Com
   return [...results.values()].slice(-limit);
 }
 
+function isSameTree(finalized: Session, look: Event<'edit'>): boolean {
+  const last = finalized.events.at(-1);
+  return last?.kind === 'end' && last.body.tree?.digest === look.body.tree?.digest;
+}
+
 function staysOpen(session: Session, now: number): boolean {
   if (session.state === 'open' && now - session.lastActive > IDLE) session.state = 'ended';
   return session.state === 'open';
@@ -113,14 +137,16 @@ function begin(event: Event, previous: Session | undefined): Session {
     lastActive: event.time,
     state: 'open',
     events: [],
+    takenOver: [],
     baseline: previous?.events.at(-1),
+    task: previous?.task,
   };
 }
 
 function extend(session: Session, event: Event): void {
   session.events.push(event);
   session.key ??= event.by.session;
-  if (NAMELESS.includes(session.agent) && !NAMELESS.includes(event.by.agent)) session.agent = event.by.agent;
+  if (isNameless(session.agent) && !isNameless(event.by.agent)) session.agent = event.by.agent;
   if (event.kind === 'end') {
     session.summary = event.body.summary ?? session.summary;
     session.state = session.summary ? 'finalized' : 'ended';
@@ -129,11 +155,13 @@ function extend(session: Session, event: Event): void {
   session.where = event.where;
   session.lastActive = event.time;
   session.state = 'open';
-  if (event.kind === 'prompt') session.request ??= event.body.text;
   if (event.kind !== 'start') return;
   const { tree, request, task, contract } = event.body;
+  if (request || event.body.drafts) session.takenOver = event.body.drafts ?? [];
   if (tree) session.baseline ??= event;
   if (contract || request) session.resume = event;
   if (request || task) session.task = task;
-  session.request = request ?? session.request;
+  if (!request) return;
+  session.request = request;
+  session.prompted = event.body.isPrompt ? event.id : undefined;
 }

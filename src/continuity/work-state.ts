@@ -59,9 +59,12 @@ export function nameOfLine(place: Place): string {
   return place.branch === undefined ? 'a detached checkout' : `branch ${place.branch}`;
 }
 
+export function normalTitle(title: string): string {
+  return oneLine(title).normalize('NFKC').toLowerCase().replace(/\.$/, '');
+}
+
 export function hasTitle(task: Item<'task'>, title: string): boolean {
-  const normal = (text: string): string => oneLine(text).normalize('NFKC').toLowerCase().replace(/\.$/, '');
-  return normal(task.data.title) === normal(title);
+  return normalTitle(task.data.title) === normalTitle(title);
 }
 
 /** The task that a request continues: the one most like it, or the newest when it names no subject. */

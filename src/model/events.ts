@@ -26,13 +26,18 @@ export const EVENT_SHAPES = {
     tree,
     /** What was asked for, and the Work State that it was taken to continue. */
     request: maybeText,
+    /** Set when the request is a prompt, which is raw evidence and stays out of durable records. */
+    isPrompt: z.optional(z.boolean()),
     task: maybeText,
     contract: z.optional(contract),
+    /** The draft handoffs that were served as the work to continue. */
+    drafts: z.optional(z.array(z.string())),
     tokens: z.optional(z.number()),
     /** Set when the key is one that ctx made up rather than a host's. */
     issued: z.optional(z.boolean()),
   }),
-  end: z.object({ tree, summary: maybeText, session: maybeText }),
+  /** A session that ended may go on under its key, unless it was finalized or the end is final. */
+  end: z.object({ tree, summary: maybeText, session: maybeText, isFinal: z.optional(z.boolean()) }),
   run: z.object({
     tree,
     command: z.string(),
@@ -47,7 +52,8 @@ export const EVENT_SHAPES = {
     /** The watcher's own id for the call, by which one that arrives twice is known. */
     call: maybeText,
   }),
-  edit: z.object({ paths: texts }),
+  /** With a tree and no paths, it is a look at what has been edited by any means. */
+  edit: z.object({ paths: texts, tree }),
   read: z.object({ paths: texts }),
   prompt: z.object({ text: z.string() }),
   git: z.object({ tree, subject: maybeText }),

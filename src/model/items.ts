@@ -96,6 +96,8 @@ export const ITEM_SHAPES = {
     state: z._default(z.enum(['pending', 'accepted', 'discarded', 'superseded']), 'pending'),
     /** Put together from evidence, for a session that never finalized. */
     draft: flag,
+    /** The event whose prompt stands in for a title while it is kept. */
+    intent: maybeText,
     task: maybeText,
     title: text,
     summary: text,

@@ -36,6 +36,11 @@ export const LIMITS = {
   idleMinutes: 30,
   /** Days that raw evidence is kept. */
   evidenceDays: 30,
+  /** Characters of a prompt, or of a request to resume, that are stored. */
+  intent: 300,
+  /** Bytes of a hook's payload, and seconds that a hook may take. */
+  payloadBytes: 16 * 1024 * 1024,
+  hookSeconds: 8,
   /** Seconds that Git may stay silent. */
   gitSeconds: 30,
 } as const;

@@ -6,7 +6,7 @@ const lines = z.optional(
 );
 
 export const POLICY_FILE = z.strictObject({
-  exclude: z.optional(z.nullable(z.strictObject({ paths: lines, commands: lines }))),
+  exclude: z.optional(z.nullable(z.strictObject({ paths: lines, commands: lines, prompts: z.optional(z.boolean()) }))),
   checks: lines,
 });
 

@@ -48,6 +48,11 @@ export function isEventKind(kind: string): kind is EventKind {
   return (EVENT_KINDS as readonly string[]).includes(kind);
 }
 
+/** Whether a name says how ctx was called rather than who called. */
+export function isNameless(agent: string): boolean {
+  return ['cli', 'person', 'mcp'].includes(agent);
+}
+
 export function subjectOf(record: Pick<CtxRecord, 'id' | 'of'>): string {
   return record.of ?? record.id;
 }

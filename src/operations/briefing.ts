@@ -2,9 +2,17 @@
 import { clipToTokens, type Line } from '../continuity/capsule';
 import { contractLines, contractOf } from '../continuity/contract';
 import type { Handoff } from '../continuity/handoffs';
-import { failureLine, handoffLine, lessonLine, otherTaskLine, summaryLine, taskLines } from '../continuity/lines';
+import {
+  failureLine,
+  handoffLine,
+  leaseLine,
+  lessonLine,
+  otherTaskLine,
+  summaryLine,
+  taskLines,
+} from '../continuity/lines';
 import { sharedTerms, subjectTermsOf, termsNeeded } from '../continuity/relevance';
-import { chooseTask, type WorkState, workStateOf } from '../continuity/work-state';
+import { chooseTask, normalTitle, type WorkState, workStateOf } from '../continuity/work-state';
 import { searchTextOf } from '../model/describe';
 import type { Contract } from '../model/events';
 import { shortId } from '../model/ids';
@@ -13,7 +21,7 @@ import { DAY } from '../model/limits';
 import { unique } from '../model/text';
 import { Branches } from './branches';
 import { placeName } from './describe';
-import { liveDrafts } from './drafts';
+import { liveDrafts, withIntent } from './drafts';
 import { matchItems } from './find-item';
 import { gatherGrounds } from './grounds';
 import type { Memory } from './memory';
@@ -25,6 +33,10 @@ export interface Briefing {
   lines: Line[];
   /** Whether nothing that is remembered bears on the request. The capsule is then a single line. */
   isEmpty: boolean;
+  /** Whether the opening line quotes a prompt. */
+  quotesPrompt: boolean;
+  /** The draft handoffs that are offered as the work to continue. */
+  drafts: string[];
   /** Relevant items beyond the lines. */
   unoffered: number;
   workState: WorkState | null;
@@ -80,7 +92,11 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     recallFailures(memory, branches, focus, !isAside, OFFERED.failures * scale),
   ]);
   const others = [
-    ...here.filter((other) => other !== open).map(({ task }) => otherTaskLine(task, true)),
+    ...here
+      .filter((other) => other !== open)
+      .map(({ task }) =>
+        otherTaskLine(task, true, memory.workspace.leases().holder(normalTitle(task.data.title))?.agent),
+      ),
     ...elsewhere.map((task) => otherTaskLine(task, false)),
   ];
 
@@ -97,9 +113,11 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
   });
   const contract = contractOf(grounds);
   const why = subject.length > 0 ? 'the open task that the request is about' : 'the newest open task of this branch';
+  const lease = open && memory.workspace.leases().holder(normalTitle(open.task.data.title));
   const digest = (await memory.tree()).digest;
   const lines = [
     ...(open ? taskLines(open, why) : []),
+    ...(open && lease ? [leaseLine(open.task, lease.agent)] : []),
     ...(summary
       ? [summaryLine({ item: summary, reason: 'the last finalized session of this work' }, digest, now)]
       : []),
@@ -123,6 +141,8 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     headers,
     lines: [...lines, ...contractLines(contract, grounds)],
     isEmpty,
+    drafts: shownHandoffs.filter(({ data }) => data.draft).map(({ id }) => id),
+    quotesPrompt: !open && shownHandoffs.some(({ data }) => data.intent),
     unoffered: isEmpty ? 0 : unoffered,
     workState,
     contract,
@@ -157,7 +177,7 @@ async function handoffsHere(memory: Memory, branches: Branches, task: Item<'task
   const found: Handoff[] = [];
   for (const handoff of [...live, ...stored.filter(({ id }) => !live.some((draft) => draft.id === id))]) {
     const isOfTask = task !== undefined && handoff.data.task === task.id;
-    if (isOfTask || (await branches.isHere(handoff.where, handoff.created))) found.push(handoff);
+    if (isOfTask || (await branches.isHere(handoff.where, handoff.created))) found.push(withIntent(memory, handoff));
   }
   return found;
 }

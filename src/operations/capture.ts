@@ -124,12 +124,25 @@ export function workPaths(workspace: Workspace, policy: Policy, files: readonly 
   );
 }
 
-export async function recordEdits(workspace: Workspace, paths: readonly string[], caller: Caller): Promise<void> {
+export async function recordEdits(
+  workspace: Workspace,
+  paths: readonly string[],
+  caller: Caller,
+  kind: 'read' | 'edit' = 'edit',
+): Promise<void> {
   const drafts: Draft[] = [];
   for (let start = 0; start < paths.length; start += LIMITS.changedFiles) {
-    drafts.push({ kind: 'edit', body: { paths: paths.slice(start, start + LIMITS.changedFiles) } });
+    drafts.push({ kind, body: { paths: paths.slice(start, start + LIMITS.changedFiles) } });
   }
   await workspace.write(drafts, caller);
+}
+
+/** Looks at the working tree, for edits that no tool or save announced. */
+export async function recordTree(workspace: Workspace, kind: 'edit' | 'end', caller: Caller): Promise<void> {
+  const state = await workspace.tree().catch(() => undefined);
+  const { tree, detail } = treeFields(state);
+  await workspace.write([{ kind, body: { tree }, detail }], caller);
+  if (state) keepContents(workspace, state.changed);
 }
 
 function printsExcludedFile(command: string, folder: string, policy: Policy): boolean {

@@ -1,13 +1,15 @@
 import * as z from 'zod/mini';
-import { workStateOf } from '../continuity/work-state';
+import { statedRequest } from '../continuity/sessions';
+import { normalTitle, workStateOf } from '../continuity/work-state';
 import { CtxError } from '../model/errors';
 import { shortId } from '../model/ids';
 import { TASK_STATUSES } from '../model/items';
 import type { Draft } from '../model/record';
 import { oneLine } from '../model/text';
 import { Branches } from './branches';
-import { currentTask, ownSession, writeTask } from './current-task';
+import { currentTask, ownSession, titleOf, writeTask } from './current-task';
 import { placeName } from './describe';
+import { refusal } from './lease-refusal';
 import { openMemory } from './open-memory';
 import { anyText, choice, name, names, operation, texts } from './operation';
 import { editsOf, knownBlobs } from './session-work';
@@ -23,15 +25,24 @@ export const checkpoint = operation(
     files: z.optional(names),
     verified: z.optional(texts),
     unverified: z.optional(texts),
+    claim: z.optional(z.boolean()),
   },
   async (workspace, input, caller) => {
     const files = input.files?.map((file) => workspace.pathOf(file, 'files'));
     const memory = await openMemory(workspace);
     const session = ownSession(memory, caller);
     const task = (await currentTask(memory, session, input.task))?.task;
-    const subject = task ?? input.task ?? session?.request;
+    const subject = task ?? input.task ?? statedRequest(session);
     if (subject === undefined) {
-      throw new CtxError('usage', 'task: required, since no task is open on this branch.', 'Name the task.');
+      throw new CtxError('usage', 'task: required, since this session is on no open task.', 'Name the task.');
+    }
+
+    const title = typeof subject === 'string' ? titleOf(subject) : subject.data.title;
+    if (input.claim) {
+      await workspace.withWritableJournal((journal) => journal.create());
+      workspace.journal.assertWritable();
+      const { isWon, lease } = workspace.leases().claim(normalTitle(title), caller);
+      if (!isWon) throw refusal(title, lease);
     }
 
     const { status, next, discarded, risks, verified, unverified } = input;
@@ -52,16 +63,24 @@ export const checkpoint = operation(
       { discarded, risks, files, verified },
     );
     const joining: Draft[] =
-      workspace.isPaused() || session?.task === id ? [] : [{ kind: 'start', body: { task: id } }];
-    await workspace.write([draft, ...joining], { ...caller, session: caller.session ?? session?.key }, true);
+      workspace.isPaused() || session?.task === id
+        ? []
+        : [{ kind: 'start', body: { task: id, issued: caller.session === undefined && session?.key === undefined } }];
+    await workspace.write(
+      [draft, ...joining],
+      { ...caller, session: caller.session ?? session?.key ?? caller.connection },
+      true,
+    );
 
     const saved = (await workspace.store()).items.get(id, 'task');
     if (!saved) throw new CtxError('not-found', 'The task was forgotten meanwhile.', 'Save it again.');
     const workState = workStateOf(new Branches(memory).open(saved));
+    const lease = workspace.leases().holder(normalTitle(title)) ?? null;
     const lines = [
       `Saved "${oneLine(workState.task, 120)}" [${shortId(id)}] in ${placeName(memory)}: ${workState.status}.`,
+      lease && `Held by ${oneLine(lease.agent, 60)}.`,
       workState.next && `Next: ${oneLine(workState.next, 240)}`,
     ];
-    return { text: lines.filter(Boolean).join('\n'), workState, lease: null };
+    return { text: lines.filter(Boolean).join('\n'), workState, lease };
   },
 );

@@ -10,11 +10,13 @@ import type { Workspace } from './workspace';
 
 export const doctor = operation({ fix: z.optional(z.boolean()) }, async (workspace, { fix }) => {
   const fixed = fix ? await repairStorage(workspace) : [];
+  const { checkAgents } = await import('./doctor-agents');
   const checks = [
     await checkGit(workspace),
     ...(await checkStorage(workspace)),
     await checkPolicy(workspace),
     checkPause(workspace),
+    ...checkAgents(workspace),
   ];
   const lines = checks.flatMap(({ name, status, detail, remedy }) => [
     `${status.padEnd(7)} ${name}: ${oneLine(detail)}`,

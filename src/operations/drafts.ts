@@ -1,6 +1,6 @@
 /** Draft handoffs: derived while a session is open, and stored once it is over so that they outlive its evidence. */
 import { draftIdOf, draftOf, type Handoff, replaceHandoffs } from '../continuity/handoffs';
-import { runsOf, type Session, sessionsOf } from '../continuity/sessions';
+import { runsOf, type Session, sessionsOf, statedRequest } from '../continuity/sessions';
 import { standingOf, verify } from '../continuity/verification';
 import { isSameLine } from '../continuity/work-state';
 import { derivedId } from '../model/ids';
@@ -29,7 +29,8 @@ export async function deriveDraft(memory: Memory, session: Session): Promise<Han
   const editedSince = !seesToday && session.events.some(({ kind, id }) => kind === 'edit' && id > (lastSeen?.id ?? ''));
   const checks = editedSince ? [] : store.events.checksAt(session.where.checkout, end?.digest);
   return draftOf(session, {
-    title: task?.data.title ?? oneLine(session.request ?? '', 200),
+    title: task?.data.title ?? oneLine(statedRequest(session) ?? '', 200),
+    intent: task ? undefined : session.prompted,
     task: task?.id,
     files: [...edits.keys()],
     edits: knownBlobs(edits),
@@ -57,6 +58,12 @@ export function recordOfDraft({ store }: Memory, session: Session, draft: Handof
     where: draft.where,
     body: draft.data,
   };
+}
+
+/** Shows a draft under the prompt that its session began with. The result is for reading, never for storing. */
+export function withIntent({ store }: Memory, handoff: Handoff): Handoff {
+  const title = handoff.data.title || store.events.get(handoff.data.intent ?? '', 'start')?.body.request;
+  return title ? { ...handoff, data: { ...handoff.data, title } } : handoff;
 }
 
 export function pendingHandoffsOn(store: Store, place: Place): Handoff[] {
@@ -91,7 +98,9 @@ function needsDraft({ items }: Store, session: Session): boolean {
 }
 
 function versionIdOf(session: Session): string {
-  const last = session.events.findLast((event) => event.kind === 'run' || event.kind === 'edit');
+  const last = session.events.findLast(
+    (event) => event.kind === 'run' || event.kind === 'edit' || event.kind === 'end',
+  );
   return derivedId(last?.id ?? session.id, `draft ${session.id}`);
 }
 

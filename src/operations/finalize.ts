@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { draftIdOf, replaceHandoffs } from '../continuity/handoffs';
-import { commandResultsOf, runsOf, type Session, sessionOfCall } from '../continuity/sessions';
-import { isSameLine } from '../continuity/work-state';
+import { commandResultsOf, runsOf, type Session, sessionOfCall, statedRequest } from '../continuity/sessions';
+import { isSameLine, normalTitle } from '../continuity/work-state';
 import { CtxError } from '../model/errors';
 import { hashOf, newId, shortId } from '../model/ids';
 import { CLAIMS, create, type Data, type Item, revise, type Verification } from '../model/items';
@@ -9,6 +9,7 @@ import { DAY } from '../model/limits';
 import type { Draft } from '../model/record';
 import { redact } from '../model/redact';
 import { counted, listed, oneLine } from '../model/text';
+import { isHeldBy } from '../store/leases';
 import { assess, learnFrom } from './assess';
 import { treeFields } from './capture';
 import { currentTask, writeTask } from './current-task';
@@ -68,7 +69,8 @@ export const finalize = operation(
     const isFinished = input.status === 'success' && next === '' && verification !== 'contradicted';
     const gaps = assessment.gaps.filter((gap) => !isFinished || gap.kind === 'validation');
 
-    const title = open?.data.title ?? input.task ?? session?.request ?? oneLine(input.summary.split('\n')[0] ?? '', 80);
+    const title =
+      open?.data.title ?? input.task ?? statedRequest(session) ?? oneLine(input.summary.split('\n')[0] ?? '', 80);
     const task =
       open || !isFinished || gaps.length > 0
         ? writeTask(
@@ -127,6 +129,9 @@ export const finalize = operation(
       true,
     );
 
+    const lease = workspace.leases().holder(normalTitle(title));
+    if (lease && isHeldBy(lease, caller)) workspace.leases().release(normalTitle(title));
+
     const saved = (await workspace.store()).items.get(summary.id, 'summary');
     if (!saved) throw new CtxError('not-found', 'The summary was forgotten meanwhile.', 'Finalize again.');
     return answer(memory, saved);
@@ -146,7 +151,8 @@ function sessionToFinalize({ sessions, place, now }: Memory, caller: Caller): Se
 function outdated({ store, place }: Memory, session: Session | undefined, task: string | undefined): Draft[] {
   const ofTask = task === undefined ? [] : store.items.list({ kinds: ['handoff'], states: ['pending'], task });
   const drafts = pendingHandoffsOn(store, place).filter(({ data }) => data.draft && data.task === undefined);
-  const own = drafts.filter(({ id }) => session && id === draftIdOf(session));
+  // A session that resumed from a draft has taken its work over.
+  const own = drafts.filter(({ id }) => session && (id === draftIdOf(session) || session.takenOver.includes(id)));
   const others = [...ofTask, ...drafts.filter((draft) => !own.includes(draft))];
   return [
     ...own.map((draft) => revise(draft, { state: 'superseded' })),

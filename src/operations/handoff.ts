@@ -9,7 +9,7 @@ import type { Draft } from '../model/record';
 import { ago, oneLine, unique } from '../model/text';
 import { currentTask, ownSession, writeTask } from './current-task';
 import { placeName, type Row, rowOf } from './describe';
-import { liveDrafts, pendingHandoffsOn, recordOfDraft } from './drafts';
+import { liveDrafts, pendingHandoffsOn, recordOfDraft, withIntent } from './drafts';
 import { findItem } from './find-item';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
@@ -77,7 +77,7 @@ export const listHandoffs = operation(
 export const acceptHandoff = operation({ id: name }, async (workspace, { id }, caller) => {
   const memory = await openMemory(workspace);
   const handoff = await findHandoff(memory, id);
-  const { title, summary, next, files, edits } = handoff.data;
+  const { title, summary, next, files, edits } = withIntent(memory, handoff).data;
   const existing = memory.store.items.get(handoff.data.task, 'task');
   const task = writeTask(
     memory,
@@ -121,7 +121,7 @@ export async function handoffRows(
   const found = items.list({ kinds: ['handoff'], states, limit });
   const stored = found.filter(({ id }) => !live.some((draft) => draft.id === id));
   const rows = [...live, ...stored].slice(0, limit).map((handoff): HandoffRow => {
-    const { edits, session, task, ...data } = handoff.data;
+    const { edits, session, task, ...data } = withIntent(memory, handoff).data;
     return { ...rowOf(handoff), ...data, agent: handoff.by.agent, isLive: live.includes(handoff) };
   });
   return {

@@ -26,7 +26,7 @@ export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async
     throw new CtxError(
       'usage',
       'Clearing erases everything that ctx remembers of this repository.',
-      'Confirm it with --yes.',
+      caller.door === 'cli' ? 'Confirm it with --yes.' : 'Ask the user, then give confirm: true.',
     );
   }
   const memory = await openMemory(workspace);

@@ -3,7 +3,6 @@ import * as z from 'zod/mini';
 import { describeAttempts, describeFix, failureIdOf } from '../continuity/failures';
 import { shortId } from '../model/ids';
 import { LIMITS } from '../model/limits';
-import type { FailureReading } from '../model/run';
 import { oneLine } from '../model/text';
 import { subjectOfCommit } from '../repo/history';
 import { interpretRun, capturePolicy, recordEdits, recordRuns, treeFields, workPaths } from './capture';
@@ -45,7 +44,7 @@ export const captureRun = operation({ ...SEEN_RUN, source: name }, async (worksp
   const isWanted = source === 'run' ? !workspace.isPaused() : workspace.isCapturing() && run.isLocal;
   const recorded = isWanted && run.draft !== undefined;
   if (recorded) await recordRuns(workspace, [run], caller);
-  const text = recorded && run.failure ? await adviceOn(workspace, run.failure) : '';
+  const text = recorded && run.failure ? await adviceOn(workspace, run.failure.fingerprint) : '';
   return { text, recorded, outcome: run.outcome, failure: run.failure };
 });
 
@@ -69,9 +68,9 @@ export const captureGit = operation({}, async (workspace, _input, caller) => {
 });
 
 /** What is known of a failure that has just been recorded: what fixed it and what did not. Empty for a new one. */
-export async function adviceOn(workspace: Workspace, reading: FailureReading): Promise<string> {
+export async function adviceOn(workspace: Workspace, fingerprint: string): Promise<string> {
   const { items } = (await openMemory(workspace)).store;
-  const id = failureIdOf(reading.fingerprint, (candidate) => items.isForgotten(candidate));
+  const id = failureIdOf(fingerprint, (candidate) => items.isForgotten(candidate));
   const failure = items.get(id, 'failure');
   const known = failure ? [describeFix(failure), describeAttempts(failure)].filter(Boolean) : [];
   if (!failure || known.length === 0) return '';

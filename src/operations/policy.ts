@@ -10,6 +10,8 @@ exclude:
   paths: []
   # Commands that start like this are not recorded. * stands for anything.
   commands: []
+  # true keeps every prompt out.
+  prompts: false
 # Commands of your own that count as tests.
 checks: []
 `;
@@ -39,6 +41,7 @@ export const policy = operation(
       `${owner}: ${problem ?? (read ? file : `${file} (none)`)}`,
       ...(read?.exclude?.paths ?? []).map((entry) => `  excluded path: ${oneLine(entry)}`),
       ...(read?.exclude?.commands ?? []).map((entry) => `  excluded command: ${oneLine(entry)}`),
+      ...(read?.exclude?.prompts ? ['  prompts are excluded'] : []),
       ...(read?.checks ?? []).map(
         (entry) => `  check: ${oneLine(entry)}${owner === 'team' ? ' (not used: only you can name checks)' : ''}`,
       ),

@@ -51,17 +51,22 @@ export async function recallLessons(
       ...unseen.map((item) => ({ item, reason: 'recent, and nothing in particular was asked', score: SCORE.recent })),
     );
   }
-  const tree = await memory.tree();
-  const chosen = await Promise.all(
-    candidates.slice(0, limit).map(async (recalled): Promise<Recalled<Lesson>> => {
-      const { where, created, data } = recalled.item;
-      const isUnmerged = (await branches.standingOf(where, created, data.edits)) === 'elsewhere';
-      const freshness = tree.digest === undefined || isUnmerged ? undefined : freshnessOf(data.anchors, tree.files);
-      return { ...recalled, freshness, marks: isUnmerged ? [`unmerged, from ${nameOfLine(where)}`] : [] };
-    }),
-  );
+  const chosen = await Promise.all(candidates.slice(0, limit).map((lesson) => checkLesson(memory, branches, lesson)));
   const all = focus.text === '' ? items.count(filter) : candidates.length;
   return { chosen, more: all - chosen.length };
+}
+
+/** Holds a lesson against today's branch and files. */
+export async function checkLesson(
+  memory: Memory,
+  branches: Branches,
+  recalled: Recalled<Lesson>,
+): Promise<Recalled<Lesson>> {
+  const { where, created, data } = recalled.item;
+  const tree = await memory.tree();
+  const isUnmerged = (await branches.standingOf(where, created, data.edits)) === 'elsewhere';
+  const freshness = tree.digest === undefined || isUnmerged ? undefined : freshnessOf(data.anchors, tree.files);
+  return { ...recalled, freshness, marks: isUnmerged ? [`unmerged, from ${nameOfLine(where)}`] : [] };
 }
 
 /** `includesOpen` adds this branch's open failures, whatever they are about. */

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { fitCapsule, hashesOf, type Line, revisionOf, type Role, TIERS } from '../continuity/capsule';
+import { type Capsule, fitCapsule, hashesOf, type Line, revisionOf, type Role, TIERS } from '../continuity/capsule';
 import type { FreshnessState } from '../continuity/freshness';
 import { sharedTerms, subjectTermsOf } from '../continuity/relevance';
 import { type Session, sessionOfCall } from '../continuity/sessions';
@@ -18,7 +18,8 @@ import type { Memory } from './memory';
 import { writeCapsuleView } from './mirror-views';
 import { lazyTree, openMemory } from './open-memory';
 import { anyText, choice, operation, wholeNumber } from './operation';
-import type { Caller } from './workspace';
+import { servedDraft } from './served';
+import type { Caller, Workspace } from './workspace';
 
 export interface Loaded {
   id: string;
@@ -45,80 +46,94 @@ export interface Resumed {
 }
 
 const PAUSED = 'ctx is paused here, so nothing is loaded or recorded.';
-const REQUEST_KEPT = 300;
 
-export const resume = operation(
-  {
-    task: z.optional(anyText),
-    tier: z.optional(choice(TIERS)),
-    budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)),
-  },
-  async (workspace, { task, tier = 'resume', budget = LIMITS.budget.default }, caller): Promise<Resumed> => {
-    if (workspace.isPaused()) {
-      if (caller.door === 'tool' || caller.door === 'hook') {
-        const empty = { workState: null, contract: null, loaded: [], omitted: 0, session: null };
-        return { ...empty, text: PAUSED, tokens: estimateTokens(PAUSED), revision: revisionOf({}) };
-      }
-      workspace.warn('ctx is paused: this session is not recorded, and agents are told nothing. Run `ctx unpause`.');
+const INPUT = {
+  task: z.optional(anyText),
+  tier: z.optional(choice(TIERS)),
+  budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)),
+  /** Only looks: no session starts. */
+  preview: z.optional(z.boolean()),
+};
+
+export const resume = operation(INPUT, serveCapsule);
+
+export async function serveCapsule(
+  workspace: Workspace,
+  { task, tier = 'resume', budget = LIMITS.budget.default, preview }: z.output<z.ZodMiniObject<typeof INPUT>>,
+  caller: Caller,
+): Promise<Resumed> {
+  if (workspace.isPaused()) {
+    if (caller.door === 'tool' || caller.door === 'hook') {
+      const empty = { workState: null, contract: null, loaded: [], omitted: 0, session: null };
+      return { ...empty, text: PAUSED, tokens: estimateTokens(PAUSED), revision: revisionOf({}) };
     }
-    const tree = lazyTree(workspace);
-    // Git reads the working tree while the database loads.
-    void tree();
-    const memory = await openMemory(workspace, tree);
-    const request = task ? redact(task.slice(0, LIMITS.query)) : undefined;
-    const briefing = await gatherBriefing(memory, request, budget);
-    const capsule = fitCapsule({ ...briefing, tier, budget });
+    workspace.warn('ctx is paused: this session is not recorded, and agents are told nothing. Run `ctx unpause`.');
+  }
+  const tree = lazyTree(workspace);
+  // Git reads the working tree while the database loads.
+  void tree();
+  const memory = await openMemory(workspace, tree);
+  const request = task ? redact(task.slice(0, LIMITS.query)) : undefined;
+  const briefing = await gatherBriefing(memory, request, budget);
+  const capsule = fitCapsule({ ...briefing, tier, budget });
+  const loaded = loadedOf(capsule.served, briefing.workState);
+  // A hook that has nothing remembered to tell says nothing, and so serves no contract.
+  const contract = caller.door === 'hook' && loaded.length === 0 ? null : briefing.contract;
 
-    const session = workspace.isCapturing()
-      ? await recordStart(memory, caller, briefing, request, capsule.tokens)
-      : null;
-    await workspace.withMirror((mirror) => writeCapsuleView(mirror, capsule.text));
-    return {
-      text: capsule.text,
-      tokens: capsule.tokens,
-      revision: revisionOf(hashesOf(capsule.served)),
-      workState: briefing.workState,
-      contract: briefing.contract,
-      loaded: loadedOf(capsule.served, briefing.workState),
-      omitted: capsule.dropped.length + briefing.unoffered,
-      session,
-    };
-  },
-);
+  const isRecorded = !preview && !workspace.isReadOnly && workspace.isCapturing();
+  const session = isRecorded ? await recordStart(memory, caller, { ...briefing, contract }, request, capsule) : null;
+  if (isRecorded) {
+    const text = briefing.quotesPrompt ? capsule.text.replace(/^Continuing ".*"/, 'Continuing a prompt') : capsule.text;
+    await workspace.withMirror((mirror) => writeCapsuleView(mirror, text));
+  }
+  return {
+    text: capsule.text,
+    tokens: capsule.tokens,
+    revision: revisionOf(hashesOf(capsule.served)),
+    workState: briefing.workState,
+    contract,
+    loaded,
+    omitted: capsule.dropped.length + briefing.unoffered,
+    session,
+  };
+}
 
-/** Records the contract that was served and the tree that the session starts from. Returns the session's key. */
+/** Records what was served and the tree that the session starts from. Returns the session's key. */
 async function recordStart(
   memory: Memory,
   caller: Caller,
-  { workState, contract }: Briefing,
+  { workState, contract, drafts: offered }: Briefing,
   request: string | undefined,
-  tokens: number,
+  { tokens, served }: Capsule,
 ): Promise<string | null> {
   const found = sessionOfCall(memory.sessions, caller);
   let joined = found === 'several' ? undefined : found;
   const { tree, detail } = treeFields(await memory.tree());
   const drafts: Draft[] = [];
-  if (joined && caller.session === undefined && !joined.isHosted && isOtherWork(joined, request, workState)) {
-    drafts.push({
-      kind: 'end',
-      by: { agent: joined.agent, session: joined.key },
-      body: { tree, session: joined.id },
-      detail,
-    });
+  const isSwitch =
+    joined && caller.session === undefined && !joined.isHosted && isOtherWork(joined, request, workState);
+  if (joined && isSwitch) {
+    const by = { agent: joined.agent, session: joined.key };
+    drafts.push({ kind: 'end', by, body: { tree, session: joined.id, isFinal: true }, detail });
     joined = undefined;
   }
   const known = caller.session ?? joined?.key;
-  const key = known ?? newId().slice(-8);
+  const key = known ?? caller.connection ?? newId().slice(-8);
   const body = {
     tree,
-    request: request && subjectTermsOf(request).length > 0 ? oneLine(request, REQUEST_KEPT) : undefined,
+    request: request && subjectTermsOf(request).length > 0 ? oneLine(request, LIMITS.intent) : undefined,
+    isPrompt: caller.door === 'hook' || undefined,
     task: workState?.id,
     contract: contract ?? undefined,
+    drafts: offered,
     tokens,
     issued: known === undefined || undefined,
   };
   try {
-    await memory.workspace.write([...drafts, { kind: 'start', body, detail }], { ...caller, session: key });
+    await memory.workspace.write([...drafts, { kind: 'start', body, detail }, servedDraft(served, true)], {
+      ...caller,
+      session: key,
+    });
     return key;
   } catch (error) {
     memory.workspace.warn(`This session is not recorded: ${explain(error)}`);

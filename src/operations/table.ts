@@ -1,5 +1,6 @@
 /** Every operation, by name. The command line, the language-model tools and the editor all call through here. */
 import { checkpoint } from './checkpoint';
+import { completeTask, releaseTask } from './claims';
 import { doctor } from './doctor';
 import { finalize } from './finalize';
 import { acceptHandoff, addHandoff, discardHandoff, listHandoffs } from './handoff';
@@ -33,6 +34,8 @@ export const OPERATIONS = {
   'handoff.list': listHandoffs,
   'handoff.accept': acceptHandoff,
   'handoff.discard': discardHandoff,
+  'handoff.release': releaseTask,
+  'handoff.complete': completeTask,
   pause,
   unpause,
   policy,

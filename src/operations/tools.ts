@@ -20,39 +20,77 @@ export interface Tool {
 /** Operations that erase what cannot be had again. */
 export const DESTRUCTIVE: readonly OperationName[] = ['memory.forget', 'memory.clear'];
 
-/** Fields that operations take but tools do not offer, since every word of a definition is paid for in every chat. */
-const UNOFFERED = ['offset', 'as'];
+/** Operations that leave what is remembered as it was. Resume only notes that a session began. */
+const READING: readonly OperationName[] = ['resume', 'memory.search', 'memory.list', 'memory.show', 'handoff.list'];
 
-export const TOOLS: Tool[] = [
-  tool('ctx_resume', 'Resume Work', 'resume', true, {
+/** Fields that operations take but tools do not offer, since every word of a definition is paid for in every chat. */
+const UNOFFERED = ['offset', 'as', 'preview'];
+
+type Outline = Pick<Tool, 'name' | 'title' | 'description' | 'operations'> & { hints?: Record<string, string> };
+
+const OUTLINES: Outline[] = [
+  {
+    name: 'ctx_resume',
+    title: 'Resume Work',
+    operations: 'resume',
     description:
       'Call first. Returns what earlier sessions left for this task: next action, failures and their fixes, decisions, files.',
     hints: { task: "The user's request", budget: 'Tokens' },
-  }),
-  tool('ctx_finalize', 'Finalize Session', 'finalize', false, {
+  },
+  {
+    name: 'ctx_finalize',
+    title: 'Finalize Session',
+    operations: 'finalize',
     description:
       'Call last. Saves a summary and a handoff, and checks the status against the tests that ran. Relay the answer to the user.',
     hints: { next: 'What remains, if anything', decisions: 'Lasting choices, with reasons' },
-  }),
-  tool('ctx_checkpoint', 'Save Work State', 'checkpoint', false, {
+  },
+  {
+    name: 'ctx_checkpoint',
+    title: 'Save Work State',
+    operations: 'checkpoint',
     description: 'Start a task or save progress on it. Give only what changed.',
-    hints: { task: 'Short title', discarded: 'Hypotheses ruled out' },
-  }),
-  tool('ctx_handoff', 'Handoffs', actionsOf('handoff'), false, {
-    description: 'Leave a note for the next session, or review one.',
-  }),
-  tool('ctx_memory', 'Memory', actionsOf('memory'), false, {
-    description:
-      'Search memory, or add a lasting decision, constraint or note. Forget and clear erase for good: only when the user asks.',
+    hints: { task: 'Short title', discarded: 'Hypotheses ruled out', claim: 'Hold it against other agents' },
+  },
+  {
+    name: 'ctx_handoff',
+    title: 'Handoffs',
+    operations: actionsOf('handoff'),
+    description: 'Notes for the next session. Release and complete give up a claimed task.',
+  },
+  {
+    name: 'ctx_memory',
+    title: 'Memory',
+    operations: actionsOf('memory'),
+    description: 'Lasting decisions, constraints, notes and failures. Forget or clear only when the user asks.',
     hints: { supersedes: 'Id it replaces', off: 'Unpin' },
-  }),
+  },
 ];
 
+export const TOOLS: Tool[] = OUTLINES.map(toolOf);
+
+/** The same tools with every action that writes taken out. */
+export const READ_ONLY_TOOLS: Tool[] = OUTLINES.flatMap(({ operations, ...outline }) => {
+  if (typeof operations === 'string') return READING.includes(operations) ? [toolOf({ ...outline, operations })] : [];
+  const reading = Object.entries(operations).filter(([, operation]) => READING.includes(operation));
+  return [
+    toolOf({
+      ...outline,
+      description: outline.description.replace(/\. .*/, '.'),
+      operations: Object.fromEntries(reading),
+    }),
+  ];
+});
+
 /** The operation that a call means, with its input. `repo` is for the front door, which has chosen the workspace. */
-export function resolveCall(name: string, call: unknown): { operation: OperationName; input: Record<string, unknown> } {
-  const found = TOOLS.find((candidate) => candidate.name === name);
+export function resolveCall(
+  name: string,
+  call: unknown,
+  tools = TOOLS,
+): { operation: OperationName; input: Record<string, unknown> } {
+  const found = tools.find((candidate) => candidate.name === name);
   if (!found)
-    throw new CtxError('usage', `There is no tool ${name}.`, `Use one of ${TOOLS.map((one) => one.name).join(', ')}.`);
+    throw new CtxError('usage', `There is no tool ${name}.`, `Use one of ${tools.map((one) => one.name).join(', ')}.`);
   if (call !== undefined && (typeof call !== 'object' || call === null || Array.isArray(call))) {
     throw new CtxError('usage', 'input: must be an object.', 'Correct it and try again.');
   }
@@ -75,8 +113,9 @@ export async function callTool(
   workspace: Workspace,
   call: unknown,
   caller: Caller,
+  tools = TOOLS,
 ): Promise<ResultOf<OperationName>> {
-  const { operation, input } = resolveCall(name, call);
+  const { operation, input } = resolveCall(name, call, tools);
   const result = await perform(operation, workspace, input, caller);
   return { ...result, text: [result.text, ...result.warnings.map((warning) => `Warning: ${warning}`)].join('\n') };
 }
@@ -88,19 +127,14 @@ function actionsOf(group: string): Record<string, OperationName> {
   return Object.fromEntries(names.map((name) => [name.slice(group.length + 1), name]));
 }
 
-function tool(
-  name: string,
-  title: string,
-  operations: Tool['operations'],
-  readOnly: boolean,
-  { description, hints = {} }: { description: string; hints?: Record<string, string> },
-): Tool {
+function toolOf({ name, title, description, operations, hints = {} }: Outline): Tool {
   const isSingle = typeof operations === 'string';
   const properties: Record<string, JsonSchema> = isSingle
     ? {}
     : { action: { type: 'string', enum: Object.keys(operations) } };
   let required = ['action'];
-  for (const operation of isSingle ? [operations] : Object.values(operations)) {
+  const all = isSingle ? [operations] : Object.values(operations);
+  for (const operation of all) {
     const schema = z.toJSONSchema(OPERATIONS[operation].input as z.ZodMiniType);
     if (isSingle) required = schema.required ?? [];
     for (const [field, value] of Object.entries(schema.properties ?? {})) {
@@ -110,6 +144,7 @@ function tool(
   }
   properties.repo = { type: 'string', description: 'Folder, if several' };
   const inputSchema = { type: 'object' as const, properties, ...(required.length > 0 ? { required } : {}) };
+  const readOnly = all.every((operation) => READING.includes(operation));
   return { name, title, description, readOnly, operations, inputSchema };
 }
 

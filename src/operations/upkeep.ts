@@ -1,4 +1,5 @@
 /** The housekeeping that follows a call which loaded the database. None of it may fail that call. */
+import { appendFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { CtxError, explain, storageError } from '../model/errors';
 import { DAY, LIMITS } from '../model/limits';
@@ -10,6 +11,7 @@ import { withMaintenanceLock } from '../store/lock';
 import { erase, expiredFilesOf, pack, smallFilesOf, sweepTemporaryFiles } from '../store/maintenance';
 import { Mirror } from '../store/mirror';
 import { readRecords } from '../store/read-records';
+import { clearMarksOlderThan } from '../store/session-marks';
 import type { Store } from '../store/store';
 import { hasViews, writeViews } from './mirror-views';
 import type { Workspace } from './workspace';
@@ -18,7 +20,7 @@ import type { Workspace } from './workspace';
 const ERASED_FILE = 'erased';
 
 export async function keepUp(workspace: Workspace): Promise<void> {
-  if (!workspace.loadedStore) return;
+  if (!workspace.loadedStore || workspace.isReadOnly) return;
   try {
     let store = await workspace.store();
     let isRearranged = false;
@@ -83,6 +85,7 @@ async function adoptStandIn(workspace: Workspace): Promise<boolean> {
       standIn[part].delete(name);
     }
   }
+  appendFileSync(journal.anchoredFile, readText(standIn.anchoredFile) ?? '');
   if (standIn.isPaused()) journal.setPaused(true);
   standIn.removeIfEmpty();
   return true;
@@ -100,6 +103,7 @@ function tidy(journal: Journal, store: Store): boolean {
       store.refresh([journal]);
       new Contents(journal).keepOnly(store.events.blobs(), Date.now() - DAY);
     }
+    clearMarksOlderThan(journal, Date.now() - 2 * DAY);
     for (const names of records) pack(journal.records, names);
     for (const names of evidence) pack(journal.evidence, names);
     for (const folder of [journal.folder, journal.records.path, journal.evidence.path, journal.pathOf('databases')]) {

@@ -10,6 +10,7 @@ import { isTracked } from '../repo/history';
 import { storedPath } from '../repo/paths';
 import { readTree, type Tree } from '../repo/tree';
 import { Journal } from '../store/journal';
+import { Leases } from '../store/leases';
 import { Mirror } from '../store/mirror';
 import { Policy } from '../store/policy';
 import type { Store } from '../store/store';
@@ -18,11 +19,15 @@ import { watchPaths } from '../store/watch';
 export interface Caller extends Author {
   /** A `tool` or `hook` call comes from an agent's host; the others from a person, or an agent's shell. */
   door: 'cli' | 'editor' | 'tool' | 'hook';
+  /** A long-lived caller's own key, which keeps its session apart from others' where its host gives none. */
+  connection?: string;
 }
 
 export interface WorkspaceOptions {
   /** Where the database is kept. Outside VS Code it is kept beside the journal. */
   databaseFolder?: string;
+  /** No session is recorded, and no housekeeping is done. */
+  readOnly?: boolean;
 }
 
 /** One checkout with its journal, mirror and database. The database is loaded only when a query needs it. */
@@ -54,6 +59,14 @@ export class Workspace {
 
   get databaseFolder(): string {
     return this.options.databaseFolder ?? this.journal.pathOf('databases');
+  }
+
+  get isReadOnly(): boolean {
+    return this.options.readOnly ?? false;
+  }
+
+  leases(): Leases {
+    return new Leases(this.journal, this.checkout.id);
   }
 
   /** The database, if a query has loaded it. */
@@ -103,6 +116,7 @@ export class Workspace {
       journal,
       names: journal.append(records),
     }));
+    if (journal === this.journal) this.leases().renew(by);
     if (records.some(({ kind }) => !isEventKind(kind))) {
       await this.withMirror((mirror) => mirror.copy(journal.records, names), deliberate);
     }
@@ -208,7 +222,8 @@ export class Workspace {
   private release(): void {
     try {
       // A database that outlives its journal is what doctor restores from; one beside the journal has gone with it.
-      if (this.options.databaseFolder !== undefined || this.journal.exists()) this.opened?.saveIfWorthwhile(true);
+      if (!this.isReadOnly && (this.options.databaseFolder !== undefined || this.journal.exists()))
+        this.opened?.saveIfWorthwhile(true);
     } catch (error) {
       this.warn(`The database was not saved, and will be rebuilt: ${explain(error)}`);
     }

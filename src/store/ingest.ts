@@ -25,6 +25,8 @@ export interface Ingested {
 const INDEXED_PATHS = 50;
 /** Two watchers report one command within this time of each other. */
 const ECHO_WINDOW_MS = 5_000;
+/** A host may deliver one event again within this time. */
+const REPEAT_WINDOW_MS = 600_000;
 /** Runs that were handed to ctx, which no watcher reports under the same command line. */
 const UNWATCHED_SOURCES = ['run', 'observe'];
 
@@ -142,14 +144,15 @@ function insertEvent(sqlite: Sqlite, record: CtxRecord, kind: EventKind, file: n
 function isEcho(sqlite: Sqlite, run: Event<'run'>): boolean {
   if (UNWATCHED_SOURCES.includes(run.body.source)) return false;
   const recent = sqlite.objects<Event<'run'>>(
-    "SELECT json FROM events WHERE checkout = ? AND kind = 'run' AND id > ? ORDER BY id DESC LIMIT 8",
+    "SELECT json FROM events WHERE checkout = ? AND kind = 'run' AND id > ? ORDER BY id DESC LIMIT 16",
     run.where.checkout,
-    timePrefix(run.time - ECHO_WINDOW_MS),
+    timePrefix(run.time - REPEAT_WINDOW_MS),
   );
   const { command, source, call, outcome } = run.body;
-  return recent.some(({ body, by }) => {
+  return recent.some(({ body, by, time }) => {
     if (body.command !== command || UNWATCHED_SOURCES.includes(body.source)) return false;
-    if (call !== undefined && body.call === call) return true;
+    if (call !== undefined && body.call === call && by.session === run.by.session) return true;
+    if (Math.abs(run.time - time) > ECHO_WINDOW_MS) return false;
     const isOtherSession = by.session !== undefined && run.by.session !== undefined && by.session !== run.by.session;
     return body.source !== source && !isOtherSession && (body.outcome === outcome || outcome === 'unknown');
   });

@@ -5,6 +5,7 @@ import { ID_PATTERN, newId } from '../model/ids';
 import { LIMITS } from '../model/limits';
 import { type CtxRecord, FORMAT_VERSION, isEventKind } from '../model/record';
 import { listFolder, makeFolder, readObject, remove, statOf, writeWhole } from '../repo/files';
+import { noteAnchors } from './anchored';
 import { RecordFolder } from './record-folder';
 
 const IDENTITY_FILE = 'journal.json';
@@ -18,11 +19,13 @@ export class Journal {
   /** Damaged files that doctor has set aside. Nothing reads them, but forgetting reaches them. */
   readonly damaged: RecordFolder;
   readonly pauseFile: string;
+  readonly anchoredFile: string;
 
   constructor(readonly folder: string) {
     this.records = new RecordFolder(path.join(folder, 'records'), true);
     this.evidence = new RecordFolder(path.join(folder, 'evidence'), true);
     this.damaged = new RecordFolder(path.join(folder, 'damaged'), true);
+    this.anchoredFile = path.join(folder, 'anchored');
     this.pauseFile = path.join(folder, 'paused');
   }
 
@@ -66,6 +69,10 @@ export class Journal {
     }
   }
 
+  assertWritable(): void {
+    if (!this.isWritable()) throw storageError({ code: 'EROFS' }, this.folder);
+  }
+
   create(): void {
     if (this.id()) return;
     try {
@@ -83,6 +90,7 @@ export class Journal {
     const events = records.filter((record) => isEventKind(record.kind)).map(serialise);
     this.create();
     try {
+      noteAnchors(this.anchoredFile, records);
       const names = batchesOf(durable).map((lines) => this.records.publish(lines));
       for (const lines of batchesOf(events)) this.evidence.publish(lines);
       return names;

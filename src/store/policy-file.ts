@@ -4,7 +4,7 @@ import { POLICY_FILE, type PolicyFile } from '../model/policy';
 
 export type ReadPolicy = { policy: PolicyFile } | { line: number; problem: string };
 
-const KEYS = 'exclude.paths, exclude.commands and checks';
+const KEYS = 'exclude.paths, exclude.commands, exclude.prompts and checks';
 
 export function parsePolicy(text: string): ReadPolicy {
   const lineCounter = new LineCounter();
@@ -30,7 +30,9 @@ export function parsePolicy(text: string): ReadPolicy {
   }
   const line = lineAt(isScalar(node) || isMap(node) || isSeq(node) ? node.range?.[0] : 0);
   const expected =
-    issue.code === 'invalid_type' ? { array: 'a list', object: 'a mapping' }[String(issue.expected)] : undefined;
+    issue.code === 'invalid_type'
+      ? { array: 'a list', object: 'a mapping', boolean: 'true or false' }[String(issue.expected)]
+      : undefined;
   return { line, problem: `${issue.path.join('.') || 'the file'} must be ${expected ?? 'a short text'}` };
 }
 

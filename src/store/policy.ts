@@ -66,6 +66,10 @@ export class Policy {
     return patterns.some((pattern) => commands.some((command) => matchesCommand(command, pattern)));
   }
 
+  get excludesPrompts(): boolean {
+    return this.sources.some(({ policy }) => policy?.exclude?.prompts);
+  }
+
   /** A clone cannot name checks, or it could have any command verify a claim. */
   get checks(): string[] {
     return this.sources.flatMap(({ owner, policy }) => (owner === 'team' ? [] : (policy?.checks ?? [])));

@@ -36,7 +36,11 @@ export async function writeHistory(project, count, seed = 1) {
   // Squaring skews the choice, so that a few words are common and most are rare, as in real text.
   const pick = (list) => list[Math.floor(random() ** 2 * list.length)];
   const workspace = Workspace.open(project.root);
-  const passing = (interpretRun(workspace, await workspace.policy(), { command: 'npx jest', exitCode: 0, output: 'Tests: 9 passed' }, 'run')
+  const passing = interpretRun(
+    workspace,
+    await workspace.policy(),
+    { command: 'npx jest', exitCode: 0, output: 'Tests: 9 passed' },
+    'run',
   ).draft;
   const drafts = [];
   const span = 25 * DAY;

@@ -1,9 +1,10 @@
 import { cpus } from 'node:os';
 import { failures } from './failures';
+import { hooks } from './hooks';
 import { speed } from './speed';
 
 /** Each takes the words that follow its name. */
-const BENCHMARKS = { failures, speed };
+const BENCHMARKS = { hooks, failures, speed };
 
 async function main([name, ...args]) {
   if (name && !Object.hasOwn(BENCHMARKS, name)) {

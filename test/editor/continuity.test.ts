@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { useEditor } from './harness/editor';
 import { Project } from './harness/project';
 import { eventually, shows } from './harness/window';
@@ -74,6 +75,17 @@ describe('one task across two sessions', function () {
     await shows(window.row('Work State', 'Next:'), /^Next: cover empty status$/);
   });
 
+  it('shows the earlier fix when the failure comes back', async () => {
+    await window.edit(shop.path('src/parser.js'), "'DONE', 'BLOCKED'", "'DONE'");
+    assert.equal(await window.terminal(shop.root, 'npm test'), 1);
+    await shows(window.view('Failures'), /came back/, /Fixed before by editing src\/parser\.js/);
+  });
+
+  it('opens the policy for editing', async () => {
+    await window.command('ctx.editPolicy');
+    await eventually(async () => assert.match((await window.activeDocument()).text, /^exclude:/m));
+  });
+
   it('captures nothing while paused from the status bar', async () => {
     await window.statusItem.click();
     await shows(window.statusItem, /Ctx paused/);
@@ -117,5 +129,33 @@ describe('one task across two sessions', function () {
       [],
     );
     assert.doesNotMatch(shop.git('status', '--porcelain'), /^\?\?/m);
+  });
+
+  it('has the ctx command in the terminal', async () => {
+    assert.equal(await window.terminal(shop.root, 'ctx memory add Statuses are upper case'), 0);
+    assert.match(shop.journal(), /Statuses are upper case/);
+  });
+
+  it('offers once to connect an agent, previews the change, and takes it back', async () => {
+    const settings = join(editor().env.HOME, '.gemini', 'settings.json');
+    const original = '{\n  // mine\n  "theme": "dark"\n}\n';
+    mkdirSync(dirname(settings));
+    writeFileSync(settings, original);
+    await window.reload();
+    await shows(window.notifications, /Ctx can give .*Gemini CLI/);
+    await window.notifications.getByRole('button', { name: 'Connect Agents' }).click();
+    await window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+    const dialog = window.page.locator('.monaco-dialog-box');
+    await shows(dialog, /edit +~.\.gemini.settings\.json/);
+    await editor().photograph('/tmp/ctx-connect-a');
+    assert.equal(readFileSync(settings, 'utf8'), original);
+    await dialog.getByRole('button', { name: 'Connect', exact: true }).click();
+    await eventually(async () => assert.match((await window.activeDocument()).text, /Connected[^]*Left for you/));
+    await editor().photograph('/tmp/ctx-connect-b');
+    assert.match(readFileSync(settings, 'utf8'), /mine[^]*hook gemini SessionStart/);
+
+    await window.command('ctx.disconnectAgents');
+    await dialog.getByRole('button', { name: 'Disconnect', exact: true }).click();
+    await eventually(() => assert.equal(readFileSync(settings, 'utf8'), original));
   });
 });

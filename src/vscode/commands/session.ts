@@ -33,6 +33,10 @@ export function registerSessionCommands({ projects, documents }: Services): vsco
       const saved = await finalizeFromText(project, text);
       await documents.show('Session saved', [saved.text, ...saved.warnings].join('\n\n'));
     }),
+    inProject('ctx.editPolicy', async (project) => {
+      const { file } = await project.perform('policy', { create: true });
+      await vscode.window.showTextDocument(vscode.Uri.file(file));
+    }),
     inProject('ctx.pause', (project) => project.perform('pause')),
     inProject('ctx.unpause', (project) => project.perform('unpause')),
     command('ctx.refresh', () => projects.reload()),

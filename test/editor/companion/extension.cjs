@@ -48,8 +48,7 @@ function serveTests() {
     const { id, source, argument } = JSON.parse(line);
     let reply;
     try {
-      // tsx wraps named functions in a helper called __name.
-      const action = new Function('__name', `return (${source})`)((value) => value);
+      const action = new Function(`return (${source})`)();
       reply = { id, value: await action(vscode, argument, seen) };
     } catch (error) {
       reply = { id, error: error.message ?? String(error) };

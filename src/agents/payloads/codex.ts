@@ -1,0 +1,41 @@
+import { fileURLToPath } from 'node:url';
+import { claude } from './claude';
+import type { Adapter, AgentEvent, Payload } from './event';
+import { commonFields, fileEventOf, nestedAnswer, numberOf, objectOf, tailOf, textOf } from './fields';
+
+const TRANSCRIPT_BYTES = 2 * 1024 * 1024;
+
+/** Codex sends what Claude Code does, except after a tool. */
+export const codex: Adapter = (event, payload) => {
+  if (event === 'PostCompact') return { ...commonFields(payload), event: { kind: 'other' } };
+  if (event !== 'PostToolUse') return claude(event, payload);
+  return { ...commonFields(payload), event: toolEventOf(payload), answer: nestedAnswer(event) };
+};
+
+function toolEventOf(payload: Payload): AgentEvent {
+  const tool = textOf(payload.tool_name) ?? '';
+  if (tool !== 'Bash') return fileEventOf(tool, payload.tool_input);
+  const item = completedItem(payload);
+  const { secs, nanos } = objectOf(item.duration);
+  const folder = textOf(item.cwd);
+  return {
+    kind: 'run',
+    command: textOf(objectOf(payload.tool_input).command),
+    output: textOf(payload.tool_response) ?? '',
+    exitCode: numberOf(item.exit_code) ?? null,
+    folder: folder?.startsWith('file:') ? fileURLToPath(folder) : folder,
+    durationMs:
+      numberOf(secs) === undefined ? undefined : Math.round(Number(secs) * 1000 + (numberOf(nanos) ?? 0) / 1e6),
+  };
+}
+
+/** Only the transcript has the exit code. Its format is declared unstable, so finding nothing there is no fault. */
+function completedItem(payload: Payload): Payload {
+  const id = textOf(payload.tool_use_id);
+  if (!id) return {};
+  const lines = tailOf(textOf(payload.transcript_path), TRANSCRIPT_BYTES).split('\n');
+  const items = lines
+    .filter((line) => line.includes('"item_completed"') && line.includes(id))
+    .map((line) => objectOf(objectOf(objectOf(line).payload).item));
+  return items.findLast((item) => item.id === id) ?? {};
+}

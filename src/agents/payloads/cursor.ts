@@ -1,0 +1,51 @@
+import type { Adapter, AgentEvent, Payload } from './event';
+import { codeIn, fileEventOf, numberOf, objectOf, promptOf, textOf } from './fields';
+
+export const cursor: Adapter = (event, payload) => {
+  const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
+  const common = {
+    session: textOf(payload.conversation_id, payload.session_id),
+    // A user's hooks run in Cursor's own folder, and on Windows a root is spelt `/c:/…`.
+    folder: textOf(payload.cwd, root)?.replace(/^\/(?=[a-z]:)/i, ''),
+    call: textOf(payload.tool_use_id),
+  };
+  const answer = (text: string): string => JSON.stringify({ additional_context: text });
+  switch (event.toLowerCase()) {
+    case 'sessionstart':
+      return { ...common, event: { kind: 'start' }, answer };
+    case 'beforesubmitprompt':
+    case 'userpromptsubmit':
+      return { ...common, event: promptOf(payload.prompt) };
+    case 'posttooluse':
+      return { ...common, event: toolEventOf(payload, true), answer };
+    case 'posttoolusefailure':
+      return { ...common, event: toolEventOf(payload, false) };
+    case 'afterfileedit':
+      return { ...common, event: fileEventOf('edit', payload) };
+    case 'precompact':
+      return { ...common, event: { kind: 'compact' } };
+    case 'stop':
+      return { ...common, event: { kind: 'rest' } };
+    case 'sessionend':
+      return { ...common, event: { kind: 'end' } };
+    default:
+      return undefined;
+  }
+};
+
+function toolEventOf(payload: Payload, succeeded: boolean): AgentEvent {
+  const tool = textOf(payload.tool_name) ?? '';
+  if (tool !== 'Shell') return succeeded ? fileEventOf(tool, payload.tool_input) : { kind: 'other' };
+  const input = objectOf(payload.tool_input);
+  const result = objectOf(payload.tool_output);
+  const error = textOf(payload.error_message) ?? '';
+  return {
+    kind: 'run',
+    command: textOf(input.command),
+    output: [result.stdout, result.output, result.stderr, error].flatMap((part) => textOf(part) ?? []).join('\n'),
+    exitCode:
+      (payload.is_interrupt ? undefined : (numberOf(result.exitCode) ?? codeIn(error, /exit code:? (\d+)/i))) ?? null,
+    folder: textOf(input.working_directory, input.cwd),
+    durationMs: numberOf(payload.duration),
+  };
+}

@@ -1,0 +1,58 @@
+import * as path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { CtxError } from '../model/errors';
+import { Workspace } from '../operations/workspace';
+import { findCheckout } from '../repo/checkout';
+
+const ROOTS_TIMEOUT_MS = 3_000;
+
+/** Finds the repository of a call, and keeps each one's database loaded. */
+export class Repositories {
+  private readonly opened = new Map<string, Workspace>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly options: { repo?: string; readOnly: boolean },
+  ) {}
+
+  /** The call's own `repo`, else the one that the server was started for, the client's root, or the server's folder. */
+  async of(named: unknown): Promise<Workspace> {
+    if (named !== undefined && named !== null && typeof named !== 'string') {
+      throw new CtxError('usage', 'repo: must be a string.', 'Give the path of a folder.');
+    }
+    if (named && path.isAbsolute(named)) return this.open(named);
+    const roots = this.options.repo === undefined ? await this.clientRoots() : [this.options.repo];
+    if (named)
+      return this.open(roots.find((root) => path.basename(root) === named) ?? path.resolve(roots[0] ?? '.', named));
+
+    const distinct = [...new Set(roots.map((root) => this.open(root)))];
+    const own = this.open(process.cwd());
+    if (distinct.length === 1) return distinct[0]!;
+    if (distinct.length === 0 ? own.checkout.git || own.journal.exists() : distinct.includes(own)) return own;
+    const cause =
+      distinct.length > 0
+        ? `several folders are open (${roots.join(', ')})`
+        : `the server runs in ${process.cwd()}, which is no repository`;
+    throw new CtxError('usage', `repo: required, since ${cause}.`, "Give the project's absolute path.");
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.opened.values()].map((workspace) => workspace.inTurn(async () => workspace.close())));
+  }
+
+  private open(folder: string): Workspace {
+    const { root, git } = findCheckout(folder);
+    const key = `${root} ${git?.folder}`;
+    if (!this.opened.has(key)) this.opened.set(key, Workspace.open(root, { readOnly: this.options.readOnly }));
+    return this.opened.get(key)!;
+  }
+
+  private async clientRoots(): Promise<string[]> {
+    if (!this.server.getClientCapabilities()?.roots) return [];
+    const { roots } = await this.server
+      .listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })
+      .catch(() => ({ roots: [] }));
+    return roots.filter(({ uri }) => uri.startsWith('file:')).map(({ uri }) => fileURLToPath(uri));
+  }
+}

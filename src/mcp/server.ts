@@ -1,0 +1,105 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import * as protocol from '@modelcontextprotocol/sdk/types.js';
+import { version } from '../../package.json';
+import { ADAPTERS } from '../agents/payloads/table';
+import { CtxError, explain } from '../model/errors';
+import { newId } from '../model/ids';
+import { oneLine } from '../model/text';
+import { perform } from '../operations/table';
+import { callTool, DESTRUCTIVE, READ_ONLY_TOOLS, type Tool, TOOLS } from '../operations/tools';
+import type { Caller } from '../operations/workspace';
+import { Repositories } from './repositories';
+
+export interface ServerOptions {
+  repo?: string;
+  agent?: string;
+  readOnly: boolean;
+}
+
+const CAPSULE = {
+  uri: 'ctx://capsule',
+  name: 'capsule',
+  description: 'Where the work in this repository stands',
+  mimeType: 'text/plain',
+};
+const PROMPTS = [
+  {
+    name: 'resume',
+    description: 'Pick up where the last session stopped',
+    arguments: [{ name: 'task', description: 'What you are about to do' }],
+  },
+  { name: 'finalize', description: 'Save this session for the next one', arguments: [] },
+];
+const FINALIZE_PROMPT =
+  "Run the project's test if files changed since it last passed. Then call ctx_finalize with an honest status, what was " +
+  'done, what is next and any lasting decision, and pass its answer on to me.';
+
+export function createServer(options: ServerOptions): { server: Server; repositories: Repositories } {
+  const instructions = `Call ctx_resume before a coding task, unless a ctx capsule is already in the conversation.${options.readOnly ? '' : ' Call ctx_finalize after it.'}`;
+  const server = new Server(
+    { name: 'ctx', version },
+    { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions },
+  );
+  const repositories = new Repositories(server, options);
+  const tools = options.readOnly ? READ_ONLY_TOOLS : TOOLS;
+  const connection = newId().slice(-8);
+  const caller = (): Caller => ({
+    door: 'tool',
+    agent: options.agent ?? agentOf(server.getClientVersion()?.name ?? ''),
+    session: process.env.CTX_SESSION || process.env.COPILOT_AGENT_SESSION_ID || undefined,
+    connection,
+  });
+
+  server.setRequestHandler(protocol.ListToolsRequestSchema, () => ({ tools: tools.map(definitionOf) }));
+  server.setRequestHandler(protocol.CallToolRequestSchema, async ({ params }) => {
+    try {
+      const workspace = await repositories.of(params.arguments?.repo);
+      const { text } = await callTool(params.name, workspace, params.arguments, caller(), tools);
+      return { content: [{ type: 'text', text }] };
+    } catch (error) {
+      const hint =
+        options.readOnly && error instanceof CtxError && error.code === 'usage' ? ' This server is read-only.' : '';
+      return { content: [{ type: 'text', text: explain(error) + hint }], isError: true };
+    }
+  });
+
+  server.setRequestHandler(protocol.ListResourcesRequestSchema, () => ({ resources: [CAPSULE] }));
+  server.setRequestHandler(protocol.ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
+  server.setRequestHandler(protocol.ReadResourceRequestSchema, async ({ params: { uri } }) => {
+    if (uri !== CAPSULE.uri)
+      throw new protocol.McpError(protocol.ErrorCode.InvalidParams, `The only resource is ${CAPSULE.uri}.`);
+    const { text } = await perform('resume', await repositories.of(undefined), { preview: true }, caller());
+    return { contents: [{ uri, mimeType: CAPSULE.mimeType, text }] };
+  });
+
+  const prompts = PROMPTS.filter(({ name }) => name === 'resume' || !options.readOnly);
+  server.setRequestHandler(protocol.ListPromptsRequestSchema, () => ({ prompts }));
+  server.setRequestHandler(protocol.GetPromptRequestSchema, async ({ params }) => {
+    if (!prompts.some(({ name }) => name === params.name)) {
+      throw new protocol.McpError(
+        protocol.ErrorCode.InvalidParams,
+        `The prompts are: ${prompts.map(({ name }) => name).join(', ')}.`,
+      );
+    }
+    const text =
+      params.name === 'finalize'
+        ? FINALIZE_PROMPT
+        : (await perform('resume', await repositories.of(undefined), { task: params.arguments?.task }, caller())).text;
+    return { messages: [{ role: 'user', content: { type: 'text', text } }] };
+  });
+  return { server, repositories };
+}
+
+function definitionOf({ name, description, inputSchema, readOnly, operations }: Tool): protocol.Tool {
+  const destructiveHint = Object.values(typeof operations === 'string' ? [operations] : operations).some((one) =>
+    DESTRUCTIVE.includes(one),
+  );
+  const annotations = readOnly ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint };
+  return { name, description, inputSchema, annotations: { ...annotations, openWorldHint: false } };
+}
+
+/** The name that the same host's hooks go by, so that both belong to one session. */
+function agentOf(client: string): string {
+  const name = client.toLowerCase().replace('visual studio code', 'copilot');
+  return Object.keys(ADAPTERS).find((host) => name.includes(host)) ?? (oneLine(client, 40) || 'mcp');
+}

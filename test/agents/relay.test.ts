@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { CART, repository } from '../support/project';
+import { homeWithClients, play } from './clients';
+
+const TEST = 'node --test test/cart.test.js';
+
+describe('a relay of three real agents', function () {
+  this.timeout(240_000).bail(true);
+  let shop;
+
+  before(() => {
+    shop = repository();
+    shop.env = homeWithClients().env;
+    shop.json(['init', '--yes', '--agent', 'copilot', '--agent', 'codex', '--agent', 'gemini']);
+  });
+
+  it('Copilot fails a test, fixes it, and ends without finalizing', async () => {
+    const bash = { call: 'bash', args: { command: TEST, description: 'Run the test' } };
+    const edit = {
+      call: 'edit',
+      args: { path: shop.path('src/cart.js'), old_str: 'item.price', new_str: 'item.price * item.quantity' },
+    };
+    await play('copilot', shop, 'Make the cart total count quantities', [bash, edit, bash]);
+    assert.equal(shop.read('src/cart.js'), CART.fixed);
+    const [draft] = shop.json(['handoff', 'list']).items;
+    assert.deepEqual([draft.agent, draft.draft, draft.isLive, draft.files], ['copilot', true, false, ['src/cart.js']]);
+  });
+
+  it('Codex is told the task and the fix, and finalizes over MCP', async () => {
+    const args = { status: 'success', summary: 'Totals count quantities', next: 'Cover an empty cart' };
+    const requests = await play('codex', shop, 'Carry on', [
+      { call: 'exec_command', args: { cmd: 'node test/cart.test.js' } },
+      { call: 'ctx_finalize', namespace: 'mcp__ctx', args },
+    ]);
+    assert.match(requests[0], /Continuing \\"Make the cart total count quantities/);
+    assert.match(requests[0], /sums line items.{0,80}Fixed by editing src\/cart\.js/);
+    assert.match(requests[2], /Result: success, verified \(node test\/cart\.test\.js/);
+    assert.deepEqual(
+      shop.json(['handoff', 'list']).items.map(({ agent, draft }) => [agent, draft]),
+      [['codex', false]],
+    );
+  });
+
+  it('Gemini resumes from that, and is told the fix when it breaks the test again', async () => {
+    const requests = await play('gemini', shop, 'Carry on', [
+      { call: 'run_shell_command', args: { command: `git checkout src/cart.js && ${TEST}` } },
+      { call: 'mcp_ctx_ctx_memory', args: { action: 'search', query: 'empty cart' } },
+    ]);
+    assert.match(requests[0], /Next: Cover an empty cart/);
+    assert.match(requests[0], /Totals count quantities \(verified\)/);
+    assert.match(requests[1], /Known failure .{0,40}Fixed before by editing src\/cart\.js/);
+    assert.match(requests[2], /handoff \(pending\): Totals count quantities/);
+  });
+});
