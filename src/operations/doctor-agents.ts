@@ -1,6 +1,7 @@
 /** Doctor's rows for agents' hosts. A host that is not installed has none. */
 import { launcherFault, launcherPath } from '../agents/setup/launcher';
 import { type HostStatus, hostStatuses } from '../agents/setup/status';
+import { messageOf } from '../model/errors';
 import { DAY, LIMITS, MINUTE } from '../model/limits';
 import type { CtxRecord } from '../model/record';
 import { ago, oneLine } from '../model/text';
@@ -15,6 +16,15 @@ import type { Workspace } from './workspace';
 const RECENT = 7 * DAY;
 
 export function checkAgents(workspace: Workspace): Check[] {
+  try {
+    return examine(workspace);
+  } catch (error) {
+    const detail = `Their set-up cannot be examined: ${messageOf(error)}.`;
+    return [problem('Agents', 'warning', detail, 'Make that file readable, or install ctx again.')];
+  }
+}
+
+function examine(workspace: Workspace): Check[] {
   const statuses = hostStatuses(workspace.checkout.root);
   const shown = statuses.filter(({ isInstalled, firedAt }) => isInstalled || firedAt !== undefined);
   const copilot = statuses.find(({ id }) => id === 'copilot');

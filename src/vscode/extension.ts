@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { registerAgentCommands } from './agents/connect';
+import { provideCommand } from './agents/terminal-path';
 import { captureGit } from './capture/git';
 import { RunCapture } from './capture/runs';
 import { captureSaves } from './capture/saves';
@@ -31,6 +33,8 @@ const FEATURES: Record<string, Feature> = {
   'the item commands': registerItemCommands,
   'the sidebar': showSidebar,
   'the status bar': showStatus,
+  'the ctx command': provideCommand,
+  'Connect Agents': registerAgentCommands,
 };
 
 let stop: (() => Promise<void>) | undefined;

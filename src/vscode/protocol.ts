@@ -2,6 +2,7 @@
 import type { ErrorCode } from '../model/errors';
 import type { OperationName } from '../operations/table';
 import type { Caller } from '../operations/workspace';
+import type { SetupRequest } from './agents/requests';
 
 export interface WorkerSetup {
   databaseFolder: string | undefined;
@@ -12,6 +13,7 @@ export type Call =
   | { kind: 'perform'; folder: string; name: OperationName; input: unknown; caller: Caller }
   | { kind: 'planTool'; name: string; input: unknown }
   | { kind: 'callTool'; folder: string; name: string; input: unknown; caller: Caller }
+  | { kind: 'setup'; request: SetupRequest }
   | { kind: 'close'; folder: string }
   | { kind: 'shutdown' };
 

@@ -6,6 +6,7 @@ import { perform } from '../operations/table';
 import { callTool, DESTRUCTIVE, resolveCall } from '../operations/tools';
 import { Workspace } from '../operations/workspace';
 import { findCheckout } from '../repo/checkout';
+import { answerSetup } from './agents/requests';
 import type { Call, Location, Reply, ToolPlan, WorkerSetup } from './protocol';
 
 const setup = workerData as WorkerSetup;
@@ -33,6 +34,8 @@ function answer(call: Call): unknown {
     }
     case 'callTool':
       return callTool(call.name, workspaceOf(call.folder), call.input, call.caller);
+    case 'setup':
+      return answerSetup(call.request);
     case 'close':
       return close(call.folder);
     case 'shutdown':

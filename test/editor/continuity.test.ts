@@ -147,11 +147,9 @@ describe('one task across two sessions', function () {
     await window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
     const dialog = window.page.locator('.monaco-dialog-box');
     await shows(dialog, /edit +~.\.gemini.settings\.json/);
-    await editor().photograph('/tmp/ctx-connect-a');
     assert.equal(readFileSync(settings, 'utf8'), original);
     await dialog.getByRole('button', { name: 'Connect', exact: true }).click();
     await eventually(async () => assert.match((await window.activeDocument()).text, /Connected[^]*Left for you/));
-    await editor().photograph('/tmp/ctx-connect-b');
     assert.match(readFileSync(settings, 'utf8'), /mine[^]*hook gemini SessionStart/);
 
     await window.command('ctx.disconnectAgents');

@@ -137,7 +137,8 @@ export function useEditor(options?: EditorOptions): () => Editor {
 function scratchEnvironment(home: string): Record<string, string> {
   mkdirSync(home);
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(VSCODE|ELECTRON|GIT|XDG_\w+_HOME|npm)_?/.test(name),
+    ([name]) =>
+      !/^(VSCODE|ELECTRON|GIT|XDG_\w+_HOME|npm|CTX_HOME|CLAUDE|CODEX|COPILOT|GEMINI|KIMI|OPENCODE)_?/.test(name),
   );
   return { ...(Object.fromEntries(inherited) as Record<string, string>), HOME: home, USERPROFILE: home };
 }

@@ -38,16 +38,16 @@ export function cut(text: string, value: Node): string {
   let after = text.slice(endOf(node));
   if (own !== undefined) after = without(after, own - endOf(node));
   else if (comma !== undefined) before = without(before, comma);
-  // The line break before it may be what ends a comment, so it goes only when another follows.
-  const endsLine = /^[ \t]*\r?\n/.test(after);
   const start = before.trimEnd().length;
-  const space = before.slice(start);
-  return before.slice(0, start) + (endsLine ? space.replace(/(\r?\n)?[ \t]*$/, '') : space.replace(/^ +$/, '')) + after;
+  const [kept, space] = [before.slice(0, start), before.slice(start)];
+  // The line break before it may be what ends a comment, so it goes only when another follows.
+  if (!/^[ \t]*\r?\n/.test(after)) return kept + space.replace(/^ +$/, '') + after;
+  return kept + space.replace(/(\r?\n)?[ \t]*$/, '') + after.replace(/^[ \t]+/, '');
 }
 
-/** Whether an object or array has nothing in it, not even a comment. */
+/** Whether a property holds an empty object or array, and not even a comment. */
 export function isHollow(text: string, node: Node): boolean {
-  return /^[[{]\s*[\]}]$/.test(text.slice(node.offset, endOf(node)));
+  return /^"[^"]*"\s*:\s*[[{]\s*[\]}]$/.test(text.slice(node.parent?.offset, endOf(node)));
 }
 
 function render(text: string, value: Json, indent: string): string {

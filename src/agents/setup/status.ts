@@ -1,0 +1,51 @@
+/** How far each host is connected. It only reads. */
+import { existsSync } from 'node:fs';
+import { messageOf } from '../../model/errors';
+import { statOf } from '../../repo/files';
+import { ctxHome } from '../../repo/home';
+import { connectionOf, isInPlace, type Part } from './connection';
+import { type Host, isInstalled, type Scope } from './host';
+import { HOSTS } from './hosts/table';
+
+export interface HostStatus {
+  id: string;
+  title: string;
+  isInstalled: boolean;
+  /** It has a home folder, so it has been run and not merely installed. */
+  isUsed: boolean;
+  /** In the user's settings or in the project's. */
+  present: Part[];
+  missing: Part[];
+  unreadable: { file: string; reason: string }[];
+  /** When one of its hooks last ran, in any repository. */
+  firedAt: number | undefined;
+  steps: string[];
+}
+
+export function hostStatuses(project?: Scope): HostStatus[] {
+  return HOSTS.map((host) => statusOf(host, project));
+}
+
+function statusOf(host: Host, project: Scope): HostStatus {
+  const own = connectionOf(host, undefined);
+  const unreadable = new Map<string, string>();
+  const present = new Set<Part>();
+  for (const { part, edit } of [...own, ...(project ? connectionOf(host, project) : [])]) {
+    try {
+      if (isInPlace(edit)) present.add(part);
+    } catch (error) {
+      unreadable.set(edit.file, messageOf(error));
+    }
+  }
+  return {
+    id: host.id,
+    title: host.title,
+    isInstalled: isInstalled(host),
+    isUsed: existsSync(host.home()),
+    present: [...present],
+    missing: own.map(({ part }) => part).filter((part) => !present.has(part)),
+    unreadable: [...unreadable].map(([file, reason]) => ({ file, reason })),
+    firedAt: statOf(ctxHome('fired', host.id))?.mtimeMs,
+    steps: host.steps(undefined),
+  };
+}

@@ -1,0 +1,25 @@
+/** The worker thread's side of set-up, which copies and parses files. */
+import { installLauncher } from '../../agents/setup/launcher';
+import { hostStatuses } from '../../agents/setup/status';
+import { connect, type ConnectInput } from '../../operations/connect';
+import { disconnect } from '../../operations/disconnect';
+import { ctxHome } from '../../repo/home';
+
+export type SetupRequest =
+  | { action: 'launcher' | 'statuses' }
+  | { action: 'connect'; input: ConnectInput }
+  | { action: 'disconnect'; dryRun: boolean };
+
+export function answerSetup(request: SetupRequest): unknown {
+  switch (request.action) {
+    case 'launcher':
+      installLauncher();
+      return ctxHome('bin');
+    case 'statuses':
+      return hostStatuses();
+    case 'connect':
+      return connect(request.input);
+    case 'disconnect':
+      return disconnect({ dryRun: request.dryRun, keepLauncher: true });
+  }
+}

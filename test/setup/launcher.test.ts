@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { installLauncher } from '../../src/agents/setup/launcher';
+import { folder, Project, repository } from '../support/project';
+import { home, onPosix } from './machine';
+
+/** Installs the launcher from a package whose program is `code`, then deletes the package as an upgrade does. */
+function install(user, version, code = `console.log('${version}')`, runtime = undefined) {
+  const source = new Project(folder('extension'));
+  source.write({ 'package.json': JSON.stringify({ version }), 'dist/ctx.js': code, 'resources/a': '' });
+  process.env.CTX_HOME = user.path('.ctx');
+  try {
+    installLauncher(source.root, runtime);
+  } finally {
+    delete process.env.CTX_HOME;
+  }
+  source.remove('.');
+}
+
+const launch = (user, ...args) =>
+  spawnSync(user.path('.ctx/bin/ctx'), args, { env: { PATH: user.root }, encoding: 'utf8' });
+
+describe('the launcher', () => {
+  onPosix('outlives its package, and never goes back to an older one', () => {
+    const user = home();
+    for (const [version, running] of [
+      ['0.8.0', '0.8.0'],
+      ['0.9.0', '0.9.0'],
+      ['0.10.0', '0.10.0'],
+      ['0.9.1', '0.10.0'],
+      ['0.10.0-rc.1', '0.10.0'],
+    ]) {
+      install(user, version);
+      assert.equal(launch(user).stdout, `${running}\n`);
+    }
+    assert.equal(fs.readdirSync(user.path('.ctx/app')).filter((name) => /^\d/.test(name)).length, 2);
+  });
+
+  onPosix("runs on the editor's runtime, and follows it to a new folder", () => {
+    const user = home();
+    for (const name of ['Code 1', 'Code 2']) {
+      fs.symlinkSync(process.execPath, user.path(name));
+      install(user, '1.0.0', 'console.log(process.env.ELECTRON_RUN_AS_NODE)', {
+        path: user.path(name),
+        isElectron: true,
+      });
+      assert.equal(launch(user).stdout, '1\n');
+      fs.unlinkSync(user.path(name));
+      assert.match(launch(user).stderr, /is gone/);
+    }
+  });
+
+  onPosix('lets a hook exit 0 when ctx crashes or is gone', () => {
+    const user = home();
+    install(user, '1.0.0', 'process.exit(2)');
+    assert.deepEqual([launch(user, 'resume').status, launch(user, 'hook').status], [2, 0]);
+    user.remove('.ctx/app');
+    const { status, stdout, stderr } = launch(user, 'hook', 'codex', 'Stop');
+    assert.deepEqual([status, stdout, stderr, launch(user, 'resume').status], [0, '', '', 1]);
+  });
+
+  onPosix('serves the capsule through the command that is in the settings', () => {
+    const shop = repository();
+    const user = home({}, { keepPath: true });
+    shop.env = user.env;
+    shop.json(['checkpoint', '--task', 'Round the totals']);
+    for (const [owner, flags] of [
+      [user, []],
+      [shop, ['--project']],
+    ]) {
+      shop.json(['init', '--yes', '--agent', 'claude', ...flags]);
+      const { command } = JSON.parse(owner.read('.claude/settings.json')).hooks.SessionStart[0].hooks[0];
+      const input = JSON.stringify({
+        session_id: owner.root,
+        cwd: shop.root,
+        source: 'startup',
+        hook_event_name: 'SessionStart',
+      });
+      const { stdout } = spawnSync('/bin/sh', ['-c', command], {
+        cwd: shop.root,
+        env: user.env,
+        input,
+        encoding: 'utf8',
+      });
+      assert.match(stdout, /Round the totals/);
+    }
+  });
+
+  onPosix("carries OpenCode's events, and fails none when it is gone", async () => {
+    const user = home();
+    user.json(['init', '--yes', '--agent', 'opencode']);
+    install(user, '999.0.0', "console.log(process.argv[4], JSON.parse(require('fs').readFileSync(0)).cwd)");
+    user.write({ 'plugin.mjs': user.read('.config/opencode/plugins/ctx.js') });
+    const { CtxPlugin } = await import(user.path('plugin.mjs'));
+    const hooks = await CtxPlugin({ directory: '/shop' });
+    const [message, result] = [{ parts: [{ type: 'text', text: 'Go' }, { type: 'file' }] }, { output: 'ok' }];
+    await hooks['chat.message']({}, message);
+    await hooks['tool.execute.after']({}, result);
+    await hooks['chat.message']({}, undefined);
+    user.remove('.ctx');
+    await hooks['tool.execute.after']({}, result);
+    assert.deepEqual(
+      [message.parts[0].text, result.output],
+      ['Go\n\nchat.message /shop', 'ok\n\ntool.execute.after /shop'],
+    );
+  });
+});
