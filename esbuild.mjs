@@ -1,5 +1,7 @@
-import { chmodSync, copyFileSync, mkdirSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
@@ -59,5 +61,13 @@ await Promise.all([
   bundle({ hook }, { ...LOADED_LATER, '../store/store': './advice.js' }),
   bundle(Object.fromEntries(LIBRARIES.map((library) => [fileOf(library), require.resolve(library)])), {}),
 ]);
+// Compiled eagerly, so that the cache holds every function. V8 takes it only under the flags that it is saved with.
+for (const name of ['cli', 'hook', 'advice', fileOf('simple-git'), fileOf('sql.js')]) {
+  const source = readFileSync(`dist/${name}.js`, 'utf8');
+  setFlagsFromString('--no-lazy');
+  const script = new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, { filename: `${name}.js` });
+  setFlagsFromString('--lazy');
+  writeFileSync(`dist/${name}.js.cache`, script.createCachedData());
+}
 copyFileSync(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
 chmodSync('dist/ctx.js', 0o755);

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 /** The `ctx` command. It loads the one front door that is needed. */
+import { useCompiledBundles } from './compiled';
 
+useCompiledBundles();
 const args = process.argv.slice(2);
 const door = args.includes('--help') || args.includes('-h') ? undefined : args[0];
 

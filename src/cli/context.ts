@@ -20,7 +20,7 @@ export function withCommonOptions(command: Command): Command {
 }
 
 export function openWorkspace(options: CommonOptions): Workspace {
-  return Workspace.open(options.repo ?? process.cwd());
+  return Workspace.open(options.repo ?? process.cwd(), { isBrief: true });
 }
 
 export function callerOf(options: CommonOptions): Caller {

@@ -1,13 +1,11 @@
 import { CommanderError } from 'commander';
 import { CtxError, errnoOf, explain, messageOf } from '../model/errors';
-import { expectShortProcess } from '../operations/short-process';
 import { print, printWarnings } from './context';
 import { buildProgram } from './program';
 
 const EXIT = { failure: 1, wrongUse: 2 };
 
 export async function main(args: string[]): Promise<void> {
-  expectShortProcess();
   process.stdout.on('error', (error) => {
     // A reader such as `head` that has had enough is no fault.
     if (errnoOf(error) !== 'EPIPE') process.exitCode ||= EXIT.failure;

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashOf } from '../model/ids';
 import type { FailureReading } from '../model/run';
 
 /** What differs between two runs of one fault. Small numbers stay: they are the values that tell faults apart. */
@@ -28,7 +28,7 @@ export function fingerprintOf(failure: Omit<FailureReading, 'fingerprint'>, deta
   const headline = tests.length > 0 ? message.replace(/^\w*Error(?: \[\w+\])?: /, '') : message;
   const parts = [headline, file ?? '', tests.toSorted()[0] ?? detail ?? ''];
   const steady = parts.map((part, index) => (index === 1 ? part : withoutVolatile(part)));
-  return createHash('sha256').update(steady.join('\n')).digest('hex').slice(0, 16);
+  return hashOf(steady.join('\n'));
 }
 
 function withoutVolatile(text: string): string {

@@ -1,5 +1,3 @@
-import { createHash, randomBytes } from 'node:crypto';
-
 /** Crockford's base 32, in lower case so that ids are safe as file names everywhere. */
 const DIGITS = '0123456789abcdefghjkmnpqrstvwxyz';
 const TIME_LENGTH = 9;
@@ -14,7 +12,9 @@ let last = { time: 0, sequence: 0 };
 /** Ids sort by time, and within one process in the order that they were made. */
 export function newId(time: number = Date.now()): string {
   last = { time, sequence: time === last.time ? last.sequence + 1 : 0 };
-  return encode(time, TIME_LENGTH) + encode(last.sequence, SEQUENCE_LENGTH) + digitsOf(randomBytes(RANDOM_LENGTH));
+  // An id must be unique, not secret, and each process seeds this generator from the system.
+  const random = Uint8Array.from({ length: RANDOM_LENGTH }, () => Math.random() * 256);
+  return encode(time, TIME_LENGTH) + encode(last.sequence, SEQUENCE_LENGTH) + digitsOf(random);
 }
 
 /** An id that every process derives alike, so that concluding the same thing twice stores it once. */
@@ -45,11 +45,25 @@ export function shortId(id: string): string {
 }
 
 export function hashOf(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 16);
+  return digestOf('sha256', content).toString('hex').slice(0, 16);
+}
+
+/** Node's crypto module takes a tenth of a hook's time to load, so that waits for its first use. */
+export function digestOf(algorithm: 'sha1' | 'sha256', ...parts: (string | Uint8Array)[]): Buffer {
+  const hash = process.getBuiltinModule('node:crypto').createHash(algorithm);
+  for (const part of parts) hash.update(part);
+  return hash.digest();
+}
+
+/** A file name that stands for any text: its 64-bit FNV-1a hash, which needs no crypto module. */
+export function nameFor(text: string): string {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(16).padStart(16, '0');
 }
 
 function hashedDigits(text: string): string {
-  return digitsOf(createHash('sha256').update(text).digest().subarray(0, RANDOM_LENGTH));
+  return digitsOf(digestOf('sha256', text).subarray(0, RANDOM_LENGTH));
 }
 
 function digitsOf(bytes: Uint8Array): string {

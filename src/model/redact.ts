@@ -1,4 +1,14 @@
-import { KEY_BEGIN, KEY_END, ORDINARY_WORD, PLACEHOLDER, SECRET_NAME, SECRET_PLACES, TOKEN } from './secret-patterns';
+import {
+  KEY_BEGIN,
+  KEY_END,
+  MARK_OF_SECRET,
+  MARK_OF_TOKEN,
+  ORDINARY_WORD,
+  PLACEHOLDER,
+  SECRET_NAME,
+  SECRET_PLACES,
+  TOKEN,
+} from './secret-patterns';
 
 export const REDACTED = '[redacted]';
 
@@ -50,7 +60,11 @@ export function redactEchoes(text: string, source: string): string {
 }
 
 function secretSpans(text: string): Span[] {
-  const tokens = matchesOf(TOKEN, text).map((match): Span => [match.index, match.index + match[0].length]);
+  const tokens = (MARK_OF_TOKEN.test(text) ? matchesOf(TOKEN, text) : []).map((match): Span => [
+    match.index,
+    match.index + match[0].length,
+  ]);
+  if (!MARK_OF_SECRET.test(text)) return tokens;
   return [...tokens, ...privateKeys(text), ...placedSecrets(text), ...namedSecrets(text)].sort((a, b) => a[0] - b[0]);
 }
 

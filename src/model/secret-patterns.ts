@@ -27,6 +27,14 @@ export const TOKEN = new RegExp(
   'g',
 );
 
+/**
+ * Text without these holds no token, and no secret in a place or under a name. Most text is such, and a short process
+ * is then spared compiling the patterns. A new pattern needs its mark here.
+ */
+export const MARK_OF_TOKEN = /[\w.:+=-]{14}/;
+export const MARK_OF_SECRET =
+  /:\/\/|auth|bearer|cookie|curl|mysql|mariadb|login|mongo|redis|pass|pwd|token|secret|key|credential|identified|hooks|[?&](?:sig|x-)/i;
+
 /** The last group that matched ends the match and is the secret, with any quotes around it. */
 export const SECRET_PLACES: RegExp[] = [
   /:\/\/[^\s:/@]{0,200}:(?!\d{1,5}\/)([^\s/]{1,512})(?=@[\w[])/g,

@@ -10,7 +10,7 @@ import { Branches } from './branches';
 import { currentTask, ownSession, titleOf, writeTask } from './current-task';
 import { placeName } from './describe';
 import { refusal } from './lease-refusal';
-import { openMemory } from './open-memory';
+import { openMemoryWithTree } from './open-memory';
 import { anyText, choice, name, names, operation, texts } from './operation';
 import { editsOf, knownBlobs } from './session-work';
 
@@ -29,7 +29,7 @@ export const checkpoint = operation(
   },
   async (workspace, input, caller) => {
     const files = input.files?.map((file) => workspace.pathOf(file, 'files'));
-    const memory = await openMemory(workspace);
+    const memory = await openMemoryWithTree(workspace);
     const session = ownSession(memory, caller);
     const task = (await currentTask(memory, session, input.task))?.task;
     const subject = task ?? input.task ?? statedRequest(session);

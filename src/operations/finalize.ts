@@ -17,7 +17,7 @@ import { placeName } from './describe';
 import { pendingHandoffsOn } from './drafts';
 import { draftLessons } from './lessons';
 import type { Memory } from './memory';
-import { openMemory } from './open-memory';
+import { openMemoryWithTree } from './open-memory';
 import { anyText, choice, name, names, operation, text, texts } from './operation';
 import { editsOf, failuresOf, knownBlobs } from './session-work';
 import type { Caller } from './workspace';
@@ -45,7 +45,7 @@ export const finalize = operation(
   },
   async (workspace, input, caller): Promise<Finalized> => {
     const named = input.files?.map((file) => workspace.pathOf(file, 'files')) ?? [];
-    const memory = await openMemory(workspace);
+    const memory = await openMemoryWithTree(workspace);
     const { store, place } = memory;
     const tree = await memory.tree();
     const session = sessionToFinalize(memory, caller);

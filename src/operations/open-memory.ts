@@ -16,6 +16,13 @@ export function lazyTree(workspace: Workspace): () => Promise<Tree> {
   return () => (tree ??= read());
 }
 
+/** For a call that is sure to need the working tree: Git reads it while the database loads. */
+export function openMemoryWithTree(workspace: Workspace): Promise<Memory> {
+  const tree = lazyTree(workspace);
+  void tree();
+  return openMemory(workspace, tree);
+}
+
 export async function openMemory(workspace: Workspace, tree = lazyTree(workspace)): Promise<Memory> {
   const [store, place, policy] = await Promise.all([workspace.store(), workspace.place(), workspace.policy()]);
   const now = Date.now();

@@ -16,7 +16,7 @@ import { type Briefing, gatherBriefing } from './briefing';
 import { treeFields } from './capture';
 import type { Memory } from './memory';
 import { writeCapsuleView } from './mirror-views';
-import { lazyTree, openMemory } from './open-memory';
+import { openMemoryWithTree } from './open-memory';
 import { anyText, choice, operation, wholeNumber } from './operation';
 import { servedDraft } from './served';
 import type { Caller, Workspace } from './workspace';
@@ -69,10 +69,7 @@ export async function serveCapsule(
     }
     workspace.warn('ctx is paused: this session is not recorded, and agents are told nothing. Run `ctx unpause`.');
   }
-  const tree = lazyTree(workspace);
-  // Git reads the working tree while the database loads.
-  void tree();
-  const memory = await openMemory(workspace, tree);
+  const memory = await openMemoryWithTree(workspace);
   const request = task ? redact(task.slice(0, LIMITS.query)) : undefined;
   const briefing = await gatherBriefing(memory, request, budget);
   const capsule = fitCapsule({ ...briefing, tier, budget });

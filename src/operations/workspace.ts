@@ -1,6 +1,6 @@
 import * as path from 'node:path';
 import { CtxError, explain } from '../model/errors';
-import { hashOf } from '../model/ids';
+import { nameFor } from '../model/ids';
 import { type Author, type CtxRecord, type Draft, isEventKind, type Place } from '../model/record';
 import { stamp } from '../model/stamp';
 import { type Checkout, findCheckout } from '../repo/checkout';
@@ -28,6 +28,8 @@ export interface WorkspaceOptions {
   databaseFolder?: string;
   /** No session is recorded, and no housekeeping is done. */
   readOnly?: boolean;
+  /** The process ends after this call. */
+  isBrief?: boolean;
 }
 
 /** One checkout with its journal, mirror and database. The database is loaded only when a query needs it. */
@@ -144,7 +146,7 @@ export class Workspace {
    * It is only a copy, so trouble with it is a warning and never fails the call.
    */
   async withMirror(update: (mirror: Mirror) => void, create = false): Promise<void> {
-    const wanted = this.journal.pathOf(`mirrored-${hashOf(this.checkout.id)}`);
+    const wanted = this.journal.pathOf(`mirrored-${nameFor(this.checkout.id)}`);
     if (!create && !this.mirror.exists() && !statOf(wanted)) return;
     try {
       const id = this.journal.id() ?? this.standIn?.id() ?? '';
@@ -182,7 +184,7 @@ export class Workspace {
     if (this.opened) this.opened.file ??= file;
     if (this.opened?.file !== file) this.release();
     if (!this.opened) {
-      this.opened = await Store.open(file);
+      this.opened = await Store.open(file, this.options.isBrief);
       this.opened.setNote('root', this.checkout.root);
     }
     this.opened.refresh(journals);

@@ -1,9 +1,8 @@
 /** The content of a working tree, as blob ids. */
-import { createHash } from 'node:crypto';
 import { readlinkSync } from 'node:fs';
 import * as path from 'node:path';
 import type { TreeState } from '../model/events';
-import { hashOf } from '../model/ids';
+import { digestOf, hashOf } from '../model/ids';
 import { LIMITS } from '../model/limits';
 import type { Checkout } from './checkout';
 import { listFolder, readBytes, statOf } from './files';
@@ -32,7 +31,7 @@ export async function hashFiles(checkout: Checkout, paths: readonly string[]): P
 }
 
 export function blobIdOf(content: Uint8Array): string {
-  return createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex').slice(0, BLOB_ID_LENGTH);
+  return digestOf('sha1', `blob ${content.length}\0`, content).toString('hex').slice(0, BLOB_ID_LENGTH);
 }
 
 async function readGitTree(root: string): Promise<Tree> {
@@ -50,7 +49,12 @@ async function readGitTree(root: string): Promise<Tree> {
     else files.delete(file);
   }
   const changed = Object.entries(current).filter(([file, blob]) => blob !== (committed.get(file) ?? ''));
-  return { digest: digestOf(files), head, changed: Object.fromEntries(changed.slice(0, LIMITS.changedFiles)), files };
+  return {
+    digest: digestOfTree(files),
+    head,
+    changed: Object.fromEntries(changed.slice(0, LIMITS.changedFiles)),
+    files,
+  };
 }
 
 async function readChanges(
@@ -138,13 +142,13 @@ function readPlainTree(root: string): Tree {
   const idOf = found.length <= LIMITS.hashedFiles ? contentId : standInId;
   const files = new Map(found.map((file) => [file, idOf(path.join(root, file))]));
   return {
-    digest: digestOf(files),
+    digest: digestOfTree(files),
     changed: files.size <= LIMITS.changedFiles ? Object.fromEntries(files) : {},
     files,
   };
 }
 
-function digestOf(files: Map<string, string>): string {
+function digestOfTree(files: Map<string, string>): string {
   return hashOf(
     Array.from(files, ([file, blob]) => `${file}\0${blob}`)
       .sort()

@@ -3,7 +3,7 @@
  * An entry that no longer holds costs only a query.
  */
 import { appendFileSync } from 'node:fs';
-import { hashOf } from '../model/ids';
+import { nameFor } from '../model/ids';
 import type { CtxRecord } from '../model/record';
 import { readText } from '../repo/files';
 
@@ -28,5 +28,5 @@ export function withFolders(path: string): string[] {
 }
 
 function entryOf(path: string): string {
-  return `${hashOf(path).slice(0, 7)}\n`;
+  return `${nameFor(path).slice(-7)}\n`;
 }

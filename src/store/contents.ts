@@ -1,5 +1,4 @@
 import * as path from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
 import { listFolder, makeFolder, readBytes, remove, statOf, writeWhole } from '../repo/files';
 import type { Journal } from './journal';
 
@@ -10,6 +9,9 @@ export interface Content {
 }
 
 const SUFFIX = { whole: '.gz', redacted: '.redacted.gz' };
+
+/** Loaded at its first use, which most hooks never come to. */
+const zlib = (): typeof import('node:zlib') => process.getBuiltinModule('node:zlib');
 
 /** Uncommitted versions of files, by blob id: raw evidence from which diffs are made. gzip's CRC guards each. */
 export class Contents {
@@ -25,14 +27,14 @@ export class Contents {
 
   put(blob: string, { bytes, isRedacted }: Content): void {
     makeFolder(this.folder);
-    writeWhole(this.fileOf(blob, isRedacted ? SUFFIX.redacted : SUFFIX.whole), gzipSync(bytes));
+    writeWhole(this.fileOf(blob, isRedacted ? SUFFIX.redacted : SUFFIX.whole), zlib().gzipSync(bytes));
   }
 
   get(blob: string): Content | 'damaged' | undefined {
     const whole = readBytes(this.fileOf(blob, SUFFIX.whole));
     const packed = whole ?? readBytes(this.fileOf(blob, SUFFIX.redacted));
     try {
-      return packed && { bytes: gunzipSync(packed), isRedacted: !whole };
+      return packed && { bytes: zlib().gunzipSync(packed), isRedacted: !whole };
     } catch {
       return 'damaged';
     }

@@ -4,7 +4,7 @@
  */
 import { utimesSync } from 'node:fs';
 import { errnoOf } from '../model/errors';
-import { hashOf } from '../model/ids';
+import { nameFor } from '../model/ids';
 import { LIMITS, MINUTE } from '../model/limits';
 import { type Author, isNameless } from '../model/record';
 import { listFolder, makeFolder, readObject, remove, statOf, writeWhole } from '../repo/files';
@@ -36,7 +36,7 @@ export class Leases {
     private readonly journal: Journal,
     checkout: string,
   ) {
-    this.prefix = `${hashOf(checkout)}-`;
+    this.prefix = `${nameFor(checkout)}-`;
   }
 
   /** `task` is the task's title in its normal form, since rivals may all be about to create the task. */
@@ -118,7 +118,7 @@ export class Leases {
   }
 
   private keyOf(task: string): string {
-    return this.prefix + hashOf(task);
+    return this.prefix + nameFor(task);
   }
 
   private fileOf(key: string, generation: number): string {

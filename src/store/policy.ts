@@ -16,22 +16,14 @@ export interface PolicySource {
 }
 
 const FILE_NAME = 'policy.yaml';
+const SECRET_FILE_MARKS = SECRET_FILES.map((pattern) => pattern.replace(/[!*]/g, ''));
 const MAX_BYTES = 256 * 1024;
 
 /** The policy files that apply to a checkout, taken together. */
 export class Policy {
-  private readonly pathRules: Ignore[];
+  private pathRules: Ignore[] | undefined;
 
-  private constructor(readonly sources: PolicySource[]) {
-    const patternsOf = (isTeam: boolean): string[] =>
-      sources
-        .filter(({ owner }) => (owner === 'team') === isTeam)
-        .flatMap(({ policy }) => policy?.exclude?.paths ?? []);
-    // Kept apart, so that a `!` in the team's list cannot let in what the user keeps out.
-    this.pathRules = [[...SECRET_FILES, ...patternsOf(false)], patternsOf(true)].map((patterns) =>
-      ignore({ allowRelativePaths: true }).add(patterns.map((pattern) => pattern.replace(/^\.\//, '/'))),
-    );
-  }
+  private constructor(readonly sources: PolicySource[]) {}
 
   static async read(root: string, journal: Journal): Promise<Policy> {
     const sources: PolicySource[] = [
@@ -57,7 +49,20 @@ export class Policy {
   }
 
   excludesPath(stored: string): boolean {
-    return stored !== '' && stored !== '.' && this.pathRules.some((rules) => rules.ignores(stored));
+    if (stored === '' || stored === '.') return false;
+    const lower = stored.toLowerCase();
+    // Compiling the rules is slow beside a hook's whole time, and most paths cannot match any.
+    if (!this.sources.some(({ policy }) => policy) && !SECRET_FILE_MARKS.some((mark) => lower.includes(mark)))
+      return false;
+    const patternsOf = (isTeam: boolean): string[] =>
+      this.sources
+        .filter(({ owner }) => (owner === 'team') === isTeam)
+        .flatMap(({ policy }) => policy?.exclude?.paths ?? []);
+    // Kept apart, so that a `!` in the team's list cannot let in what the user keeps out.
+    this.pathRules ??= [[...SECRET_FILES, ...patternsOf(false)], patternsOf(true)].map((patterns) =>
+      ignore({ allowRelativePaths: true }).add(patterns.map((pattern) => pattern.replace(/^\.\//, '/'))),
+    );
+    return this.pathRules.some((rules) => rules.ignores(stored));
   }
 
   /** `commands` are the ways to spell the parts of one command line. */

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { errnoOf } from '../model/errors';
-import { hashOf } from '../model/ids';
+import { nameFor } from '../model/ids';
 import { listFolder, makeFolder, readText, remove, statOf } from '../repo/files';
 import type { Journal } from './journal';
 
@@ -12,7 +12,7 @@ export class SessionMarks {
   private readonly folder: string;
 
   constructor(journal: Journal, session: string) {
-    this.folder = journal.pathOf(FOLDER, hashOf(session));
+    this.folder = journal.pathOf(FOLDER, nameFor(session));
   }
 
   /** Sets a mark. Of any number of processes that try at once, one gets true. */
@@ -44,7 +44,7 @@ export class SessionMarks {
   }
 
   private fileOf(name: string): string {
-    return path.join(this.folder, hashOf(name));
+    return path.join(this.folder, nameFor(name));
   }
 }
 

@@ -1,6 +1,7 @@
 /** A sql.js database that is loaded from a file and saved to it whole. */
 import { readFileSync } from 'node:fs';
 import * as path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import initSqlJs, { type Database, type SqlJsStatic, type SqlValue, type Statement } from 'sql.js';
 import { packagePath } from '../repo/assets';
@@ -27,8 +28,10 @@ export class Sqlite {
     database.exec(PRAGMAS);
   }
 
-  static async open(file: string | undefined, schema: string): Promise<Sqlite> {
-    engine ??= initSqlJs({ wasmBinary: readFileSync(packagePath('dist', 'sql-wasm.wasm')) as unknown as ArrayBuffer });
+  static async open(file: string | undefined, schema: string, isBrief: boolean): Promise<Sqlite> {
+    engine ??= loadEngine(isBrief);
+    // Compiling gets under way only after a turn of the event loop.
+    await new Promise((resolve) => setTimeout(resolve, 1));
     const bytes = file === undefined ? undefined : readBytes(file);
     const intact = bytes !== undefined && isIntact(bytes);
     const sqlite = new Sqlite(new (await engine).Database(intact ? bytes : undefined), intact);
@@ -99,6 +102,19 @@ export class Sqlite {
     if (!statement) this.statements.set(sql, (statement = this.database.prepare(sql)));
     return statement;
   }
+}
+
+function loadEngine(isBrief: boolean): Promise<SqlJsStatic> {
+  if (isBrief) {
+    // A short process ends before optimised code could repay its compiling, and would wait for it at exit.
+    // Changing a flag voids all cached bytecode, Node's own too, so it is done late, and what is still needed goes first.
+    process.getBuiltinModule('node:crypto');
+    setFlagsFromString('--no-wasm-tier-up');
+    setFlagsFromString('--no-wasm-dynamic-tiering');
+    // All at once on another core, while this one reads the file and starts Git.
+    setFlagsFromString('--no-wasm-lazy-compilation');
+  }
+  return initSqlJs({ wasmBinary: readFileSync(packagePath('dist', 'sql-wasm.wasm')) as unknown as ArrayBuffer });
 }
 
 export function isIntact(bytes: Buffer): boolean {

@@ -10,7 +10,7 @@ import { Sqlite } from './sqlite';
 
 /** Reading a journal file costs about as much as this many records; saving pays once this much would be read again. */
 const RECORDS_PER_FILE_READ = 3;
-const WORTH_SAVING = 120;
+const WORTH_SAVING = 60;
 const MORE_WORTH_SAVING_PER_RECORD = 0.002;
 
 export function databaseFile(folder: string, journalId: string): string {
@@ -36,8 +36,8 @@ export class Store {
     this.unsavedWork = sqlite.wasLoaded ? 0 : Infinity;
   }
 
-  static async open(file: string | undefined): Promise<Store> {
-    return new Store(await Sqlite.open(file, SCHEMA), file);
+  static async open(file: string | undefined, isBrief = false): Promise<Store> {
+    return new Store(await Sqlite.open(file, SCHEMA, isBrief), file);
   }
 
   /** Reads what other processes, and this one, have appended. The first journal is the main one. */
