@@ -18,7 +18,7 @@ const BUNDLES = {
 };
 
 /** Large libraries are files of their own, which the bundles share and load when they first need them. */
-const LIBRARIES = ['simple-git', 'sql.js', 'yaml', 'diff'];
+const LIBRARIES = ['simple-git', 'sql.js', 'yaml', 'diff', 'web-tree-sitter'];
 const fileOf = (library) => `lib-${library.replace(/\W/g, '-')}`;
 
 const LOADED_LATER = {
@@ -70,4 +70,9 @@ for (const name of ['cli', 'hook', 'advice', fileOf('simple-git'), fileOf('sql.j
   writeFileSync(`dist/${name}.js.cache`, script.createCachedData());
 }
 copyFileSync(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
+copyFileSync(require.resolve('web-tree-sitter/web-tree-sitter.wasm'), 'dist/web-tree-sitter.wasm');
+for (const [, grammar] of readFileSync('src/map/languages.ts', 'utf8').matchAll(/grammar: '([\w-]+)'/g)) {
+  const file = `tree-sitter-${grammar}.wasm`;
+  copyFileSync(require.resolve(`@vscode/tree-sitter-wasm/wasm/${file}`), `dist/${file}`);
+}
 chmodSync('dist/ctx.js', 0o755);

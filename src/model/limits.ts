@@ -30,6 +30,12 @@ export const LIMITS = {
   attemptDiff: 1_000,
   /** Files of a folder without Git that are looked at. */
   plainFolderFiles: 20_000,
+  /** Files of a checkout that the map indexes, the size of each, and the seconds that one may take to parse. */
+  mapFiles: 30_000,
+  mapFileBytes: 1024 * 1024,
+  parseSeconds: 2,
+  /** Commits that the map learns from. */
+  mapCommits: 5_000,
   /** The newest events of a checkout that are read to make out its sessions. */
   sessionEvents: 2_000,
   /** Minutes without activity that end a session. */

@@ -1,0 +1,154 @@
+/** The definitions and imports of one file. It is parsed in the calling thread, within a time limit. */
+import type { Node, QueryMatch } from 'web-tree-sitter';
+import { LIMITS } from '../model/limits';
+import { languageOf } from './languages';
+import { grammarOf } from './parser';
+
+export interface CodeSymbol {
+  name: string;
+  /** The class, type or module that holds it. */
+  container?: string;
+  kind: string;
+  /** As in the file, so not redacted. */
+  signature: string;
+  /** From 1 and inclusive: the whole definition with its body. */
+  startLine: number;
+  endLine: number;
+}
+
+export interface Outline {
+  symbols: CodeSymbol[];
+  /** As the file spells them. */
+  imports: string[];
+  hasErrors: boolean;
+}
+
+export type SkipReason = 'too large' | 'binary' | 'minified' | 'too slow to parse' | 'broken' | 'unreadable';
+
+/** People write lines of tens of characters. A short file of one long line does no harm. */
+const MINIFIED = { characters: 5_000, meanLine: 500 };
+const SIGNATURE_LENGTH = 160;
+const NAME_LENGTH = 120;
+/** A function inside one of these is a method. */
+const TYPES = new Set(['class', 'struct', 'interface', 'enum']);
+
+export function isParsed(path: string): boolean {
+  return languageOf(path) !== undefined;
+}
+
+/** Undefined for a language that is not parsed, and for a file that is skipped. */
+export async function outlineOf(path: string, text: string): Promise<Outline | undefined> {
+  const outline = obstacleIn(path, text) ?? (await parse(path, text));
+  return typeof outline === 'string' ? undefined : outline;
+}
+
+export function obstacleIn(path: string, text: string): SkipReason | undefined {
+  if (text.length > LIMITS.mapFileBytes) return 'too large';
+  if (text.includes('\0')) return 'binary';
+  if (/\.min\.\w+$/.test(path)) return 'minified';
+  if (text.length < MINIFIED.characters) return undefined;
+  let lines = 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return text.length / lines > MINIFIED.meanLine ? 'minified' : undefined;
+}
+
+/** Rejects only when the parser cannot be loaded. */
+export async function parse(
+  path: string,
+  text: string,
+  milliseconds: number = LIMITS.parseSeconds * 1000,
+): Promise<Outline | SkipReason | undefined> {
+  const language = languageOf(path);
+  if (!language) return undefined;
+  const { parser, query } = await grammarOf(language);
+  const deadline = performance.now() + milliseconds;
+  let isLate = false;
+  const options = { progressCallback: (): boolean => (isLate = performance.now() > deadline) };
+  let tree;
+  try {
+    tree = parser.parse(text, null, options);
+    if (!tree) return 'too slow to parse';
+    const matches = query.matches(tree.rootNode, options);
+    if (isLate) return 'too slow to parse';
+    const outline = { ...readMatches(matches, text), hasErrors: tree.rootNode.hasError };
+    return tree.rootNode.isError && outline.symbols.length === 0 ? 'broken' : outline;
+  } catch {
+    // Nesting can be deep enough to overflow the stack of WebAssembly.
+    return 'broken';
+  } finally {
+    tree?.delete();
+    // A parser that was stopped would otherwise carry on with the same file.
+    parser.reset();
+  }
+}
+
+interface Definition {
+  node: Node;
+  kind: string;
+  name: Node;
+  container?: Node;
+  pattern: number;
+}
+
+function readMatches(matches: QueryMatch[], text: string): Pick<Outline, 'symbols' | 'imports'> {
+  const textOf = (node: Node): string => text.slice(node.startIndex, node.endIndex);
+  const imports = new Set<string>();
+  const definitions = new Map<number, Definition>();
+  for (const { captures, patternIndex: pattern } of matches) {
+    const found: Partial<Definition> = { pattern };
+    for (const { name, node } of captures) {
+      if (name === 'import') imports.add(textOf(node).replace(/["'`<>]/g, ''));
+      else if (name === 'name' || name === 'container') found[name] = node;
+      else if (!name.startsWith('_')) Object.assign(found, { node, kind: name });
+    }
+    if (found.name && pattern < (definitions.get(found.name.startIndex)?.pattern ?? Infinity))
+      definitions.set(found.name.startIndex, found as Definition);
+  }
+
+  const symbols: CodeSymbol[] = [];
+  const open: { name: string; kind: string; end: number }[] = [];
+  for (const definition of [...definitions.values()].sort((a, b) => a.node.startIndex - b.node.startIndex)) {
+    const { node, kind } = definition;
+    const { startIndex, endIndex, endPosition } = node;
+    while (open.length > 0 && open.at(-1)!.end <= startIndex) open.pop();
+    const outer = open.at(-1);
+    const names = bareName(textOf(definition.name)).split('::');
+    const name = names.pop()!;
+    const container = definition.container ? bareName(textOf(definition.container)) : (names.pop() ?? outer?.name);
+    open.push({ name, kind, end: endIndex });
+    if (kind === 'scope' || !name) continue;
+    symbols.push({
+      name,
+      ...(container ? { container } : {}),
+      kind: kind === 'function' && outer && TYPES.has(outer.kind) ? 'method' : kind,
+      signature: signatureOf(text.slice(startIndex, Math.min(endIndex, startIndex + 4 * SIGNATURE_LENGTH)), name, kind),
+      startLine: node.startPosition.row + 1,
+      endLine: endPosition.row + (endPosition.column === 0 ? 0 : 1),
+    });
+  }
+  return { symbols, imports: [...imports] };
+}
+
+/** Without a pointer's mark or type arguments. */
+function bareName(name: string): string {
+  const short = name.slice(0, NAME_LENGTH);
+  return /^\w+$/.test(short) ? short : short.replace(/^[*&\s]+|(?<!operator)[<[][^:]*[>\]]|\s+/g, '');
+}
+
+/** The definition up to where its body or value starts. */
+function signatureOf(head: string, name: string, kind: string): string {
+  const isValue = kind === 'variable' || kind === 'constant';
+  let end = Math.max(0, head.indexOf(name));
+  for (let depth = 0; end < head.length; end++) {
+    const character = head[end];
+    if (character === '(' || character === '[') depth++;
+    else if (character === ')' || character === ']') depth--;
+    else if (depth <= 0 && (character === '\n' || character === '{' || (isValue && character === '='))) break;
+    else if (depth <= 0 && character === '=' && head[end + 1] === '>') break;
+  }
+  return head
+    .slice(0, end)
+    .replace(/\s+/g, ' ')
+    .replace(/[ :;=]+$/, '')
+    .slice(0, SIGNATURE_LENGTH);
+}
