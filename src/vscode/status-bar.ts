@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
 import { counted } from '../model/text';
+import { command } from './problems';
 import type { Services } from './services';
 import { label, tooltip } from './text';
 
 const TASK_WIDTH = 32;
+/** It takes no arguments: VS Code drops a click on a command with arguments while the item is being redrawn. */
+const TOGGLE = 'ctx.toggleShownPause';
 
 /** Shows the task of the project being edited. A click pauses or unpauses that project. */
 export function showStatus({ projects, problems }: Services): vscode.Disposable {
@@ -37,16 +40,16 @@ export function showStatus({ projects, problems }: Services): vscode.Disposable 
       action,
     );
     item.accessibilityInformation = { label: `${title}. ${action}`, role: 'button' };
-    item.command = {
-      title: action,
-      command: paused ? 'ctx.unpause' : 'ctx.pause',
-      arguments: [{ root: project.root }],
-    };
+    item.command = TOGGLE;
     item.show();
   }
 
   draw();
   return vscode.Disposable.from(
+    command(TOGGLE, () => {
+      const isPaused = projects.all.find(({ root }) => root === lastRoot)?.overview?.paused;
+      return vscode.commands.executeCommand(isPaused ? 'ctx.unpause' : 'ctx.pause', { root: lastRoot });
+    }),
     projects.onDidChange(draw),
     problems.onDidChange(draw),
     vscode.window.onDidChangeActiveTextEditor(draw),
