@@ -65,7 +65,9 @@ await Promise.all([
 for (const name of ['cli', 'hook', 'advice', fileOf('simple-git'), fileOf('sql.js')]) {
   const source = readFileSync(`dist/${name}.js`, 'utf8');
   setFlagsFromString('--no-lazy');
-  const script = new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, { filename: `${name}.js` });
+  const script = new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, {
+    filename: `${name}.js`,
+  });
   setFlagsFromString('--lazy');
   writeFileSync(`dist/${name}.js.cache`, script.createCachedData());
 }

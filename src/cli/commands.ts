@@ -30,6 +30,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     flags: {
       task: ['--task <text>', 'what you are about to do'],
       tier: ['--tier <tier>', 'how much to show behind each line'],
+      since: ['--since <revision>', 'only what changed since this capsule, or since the `last` one'],
       preview: ['--preview', 'only look: start no session'],
       budget: ['--budget <tokens>', 'the most tokens to use (64 to 4000, default 500)'],
     },
@@ -83,6 +84,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     flags: { reason: ['--reason <text>', 'why'], as: ['--as <state>', 'its new state (default: stale)'] },
   },
   'memory.pin': { summary: 'put a memory in every capsule', argument: '<id>', flags: { off: ['--off', 'unpin it'] } },
+  'memory.maintain': { summary: 'list what is stale, duplicated or in conflict', flags: { limit } },
   'memory.forget': { summary: 'erase a memory and its evidence for good', argument: '<id>' },
   'memory.clear': {
     summary: 'erase all that is remembered of this repository',

@@ -42,7 +42,7 @@ export function audit(conduct: Conduct): Compliance {
   };
 }
 
-/** What the next session should know was left undone. A gap in validation holds the steps that would close it. */
+/** What the next session should know was left undone. A gap in validation holds the steps that would close it; without any, any test does. */
 export function gapsOf({ contract, edited, standing, events }: Conduct, { findings }: Compliance): Gap[] {
   const gaps: Gap[] = standing.failing.slice(-2).map(({ body }) => ({
     kind: 'validation',
@@ -55,9 +55,10 @@ export function gapsOf({ contract, edited, standing, events }: Conduct, { findin
     isUnchecked &&
     contract?.testCommand &&
     findings.validation?.verdict !== 'followed' &&
-    (contract.testSource !== 'inferred' || standing.passing.length === 0)
+    (contract.testSource === 'failure' ||
+      !standing.passing.some(({ body }) => body.steps.some((step) => step.check === 'test')))
   ) {
-    const steps = contract.testSource === 'inferred' ? [] : stepsOf(contract);
+    const steps = contract.testSource === 'failure' ? stepsOf(contract) : [];
     gaps.push({
       kind: 'validation',
       text: `${oneLine(contract.testCommand, 120)} has not passed since the last edit`,

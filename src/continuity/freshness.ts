@@ -1,3 +1,7 @@
+/** How a memory stands against today's code. */
+import { DAY } from '../model/limits';
+import { listed } from '../model/text';
+
 export type FreshnessState = 'fresh' | 'moved' | 'changed' | 'gone';
 
 export interface Freshness {
@@ -8,15 +12,36 @@ export interface Freshness {
   paths: string[];
 }
 
-export const FRESH: Freshness = { state: 'fresh', mark: '', paths: [] };
+/** What became of one file, or of one definition in it. */
+export interface Fate {
+  path: string;
+  symbol?: string;
+  /** Where it is today. Absent when it is gone. */
+  now?: string;
+  isChanged: boolean;
+}
 
-/** Holds a memory's anchors, path to blob id, against today's files. */
-export function freshnessOf(anchors: Record<string, string>, files: ReadonlyMap<string, string>): Freshness {
-  const anchored = Object.entries(anchors).filter(([, blob]) => blob !== '');
-  const gone = anchored.filter(([path]) => !files.has(path)).map(([path]) => path);
-  const changed = anchored.filter(([path, blob]) => files.has(path) && files.get(path) !== blob).map(([path]) => path);
-  const paths = Object.keys(anchors).filter((path) => !gone.includes(path));
-  if (gone.length > 0) return { state: paths.length > 0 ? 'changed' : 'gone', mark: `${gone[0]} is gone`, paths };
-  if (changed.length > 0) return { state: 'changed', mark: `${changed[0]} changed since`, paths };
-  return { ...FRESH, paths };
+/** From this age on, a memory says how old it is. */
+export const OLD = 180 * DAY;
+
+export function freshnessOf(fates: readonly Fate[]): Freshness {
+  const gone = fates.filter(({ now }) => now === undefined);
+  const changed = fates.filter(({ now, isChanged }) => now !== undefined && isChanged);
+  const moved = fates.filter(({ path, now }) => now !== undefined && now !== path);
+  const names = (some: Fate[]): string =>
+    listed(
+      some.map(({ path, symbol, now }) => symbol ?? now ?? path),
+      2,
+    );
+  const marks = [
+    moved.length > 0 ? `moved to ${listed([...new Set(moved.map(({ now }) => now!))], 2)}` : '',
+    changed.length > 0 ? `${names(changed)} changed since` : '',
+    gone.length > 0 ? `${names(gone)} ${gone.length > 1 ? 'are' : 'is'} gone` : '',
+  ];
+  const isAllGone = gone.length > 0 && gone.length === fates.length;
+  return {
+    state: isAllGone ? 'gone' : gone.length + changed.length > 0 ? 'changed' : moved.length > 0 ? 'moved' : 'fresh',
+    mark: marks.filter(Boolean).join('; '),
+    paths: [...new Set(fates.flatMap(({ now }) => now ?? []))],
+  };
 }

@@ -45,10 +45,11 @@ export function taskLines(open: OpenTask, reason: string): Line[] {
 }
 
 export function summaryLine(
-  { item, reason }: Recalled<Item<'summary'>>,
+  { item, reason, score }: Recalled<Item<'summary'>>,
   digest: string | undefined,
   now: number,
 ): Line {
+  // One that has a score was found by its words, and is not the session before this one.
   const { text, claim, verification, basis, files, commands } = item.data;
   const marks = {
     verified: item.data.digest === digest ? 'verified' : 'verified then; files changed since',
@@ -57,8 +58,9 @@ export function summaryLine(
   };
   return {
     key: item.id,
-    role: 'task',
-    label: 'Last session',
+    role: score === undefined ? 'task' : 'context',
+    label: score === undefined ? 'Last session' : 'Done before',
+    score,
     showsId: true,
     age: ago(item.created, now),
     text,
@@ -90,7 +92,7 @@ export function handoffLine({ item, reason }: Recalled<Handoff>, now: number): L
   };
 }
 
-export function failureLine({ item, reason, score, marks = [] }: Recalled<Failure>, now: number): Line {
+export function failureLine({ item, reason, score, freshness, marks = [] }: Recalled<Failure>, now: number): Line {
   const { state, reading, command, count, lastRun, fix, returns } = item.data;
   const isOpen = state === 'active';
   const test = reading.tests.length > 0 ? `${listed(reading.tests, 2)}: ` : '';
@@ -100,7 +102,8 @@ export function failureLine({ item, reason, score, marks = [] }: Recalled<Failur
     label: isOpen ? (returns > 0 ? 'Failing again' : 'Open failure') : 'Resolved failure',
     showsId: true,
     text: oneLine(test, 90) + (test && ' ') + oneLine(reading.message, 160),
-    marks: [placeOfFailure(item), isOpen && count > 1 ? `${count} times` : '', ...marks],
+    marks: [placeOfFailure(item), isOpen && count > 1 ? `${count} times` : '', freshness?.mark ?? '', ...marks],
+    freshness: freshness?.state,
     more: [describeFix(item), isOpen ? describeAttempts(item) : ''].filter(Boolean).join('. '),
     item,
     reason,

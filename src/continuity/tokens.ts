@@ -2,6 +2,7 @@
  * An estimate of a text's tokens that errs high, since no tokenizer ships. It follows how byte-pair tokenizers cut
  * text: a word costs one token, and more for each pair of letters that words seldom hold.
  */
+import { SINGLE_TOKENS } from './single-tokens';
 
 /** For each letter, the letters that often follow it in English and in code. */
 const COMMON_AFTER: Record<string, string> = {
@@ -36,13 +37,9 @@ const COMMON_AFTER: Record<string, string> = {
 const COST = {
   uncommonPair: 0.9,
   /** For each letter past the length that most one-token words have. */
-  longWordLetter: 0.22,
+  longWordLetter: 0.32,
   shortWord: 4,
   capital: 0.7,
-  /** Letters of the alphabets that tokenizers know well: Latin with accents, Greek, Cyrillic, Hebrew, Arabic. */
-  alphabetic: 1.3,
-  kana: 1.5,
-  hanOrHangul: 2.5,
 };
 
 const PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])| ?\d{1,3}| (?=[!-~])|[^]/gu;
@@ -61,10 +58,8 @@ function costOf(piece: string): number {
   if (/^[A-Z]+$/.test(piece)) return Math.max(1, piece.length * COST.capital);
   if (/^[A-Za-z]/.test(piece)) return costOfWord(piece.toLowerCase());
   if (piece.charCodeAt(0) < 0x80) return 1;
-  if (/[\u00c0-\u00ff\u03ac-\u03ce\u0410-\u044f\u05d0-\u05ea\u0621-\u064a…]/.test(piece)) return COST.alphabetic;
-  if (/[\u3001\u3002\u3041-\u30fc\uff0c]/.test(piece)) return COST.kana;
-  if (/[\u4e00-\u9fff\uac00-\ud7a3]/.test(piece)) return COST.hanOrHangul;
-  return Buffer.byteLength(piece);
+  // No character costs more than its bytes.
+  return SINGLE_TOKENS.includes(piece) ? 1 : Buffer.byteLength(piece);
 }
 
 function costOfWord(word: string): number {

@@ -24,6 +24,17 @@ export function pathsOf(item: Item): string[] {
   return [...new Set([...(reading.file ? [reading.file] : []), ...(fix?.files ?? [])])];
 }
 
+/** What a file is likely to keep when it moves: its name, or its content. No stored path looks like these keys. */
+export function movedKeysOf(path: string, blob: string | undefined): string[] {
+  return [`/${path.slice(path.lastIndexOf('/') + 1)}`, ...(blob ? [`//${blob}`] : [])];
+}
+
+/** The keys under which an item is found by file. */
+export function fileKeysOf(item: Item): string[] {
+  const anchors = 'anchors' in item.data ? Object.entries(item.data.anchors) : [];
+  return [...pathsOf(item), ...anchors.filter(([, blob]) => blob).flatMap(([path, blob]) => movedKeysOf(path, blob))];
+}
+
 export function searchTextOf(item: Item): string {
   return [headlineOf(item), ...furtherTextOf(item), ...pathsOf(item).slice(0, 20)].join('\n');
 }
@@ -50,6 +61,6 @@ function furtherTextOf(item: Item): string[] {
     case 'strategy':
       return item.data.tasks;
     default:
-      return [item.data.reason, ...item.data.tags];
+      return [item.data.reason, ...item.data.tags, ...item.data.symbols.map(({ name }) => name)];
   }
 }

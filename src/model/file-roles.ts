@@ -28,3 +28,11 @@ export function areaOf(path: string): string {
     .slice(0, 3)
     .join('/');
 }
+
+/** The files of the repository that a text names by their path. */
+export function namedFiles(text: string, files: ReadonlyMap<string, unknown>): string[] {
+  return text
+    .split(/[^\w@./-]+/)
+    .map((word) => word.replace(/^\.\//, '').replace(/\.$/, ''))
+    .filter((word) => word.includes('.') && files.has(word));
+}

@@ -63,6 +63,11 @@ const lesson = z.looseObject({
   tags: texts,
   /** The content of `files` when it was written. */
   anchors: blobs,
+  /** The definitions in them that it is about, each with a hash of its text. */
+  symbols: z._default(
+    z.array(z.looseObject({ path: z.string(), name: z.string(), container: maybeText, hash: z.string() })),
+    () => [],
+  ),
   /** The uncommitted work that it was written amid, by which its landing on another branch is told. */
   edits: blobs,
 });

@@ -2,12 +2,10 @@
 import { fitCapsule, type Line } from '../continuity/capsule';
 import { lessonLine } from '../continuity/lines';
 import { subjectTermsOf } from '../continuity/relevance';
-import { LESSON_KINDS } from '../model/items';
 import { LIMITS } from '../model/limits';
 import type { Draft } from '../model/record';
 import { redact } from '../model/redact';
 import { listed, oneLine } from '../model/text';
-import { withFolders } from '../store/anchored';
 import { Branches } from './branches';
 import { gatherBriefing } from './briefing';
 import { treeFields } from './capture';
@@ -16,6 +14,7 @@ import type { Memory } from './memory';
 import { adviceOn } from './observe';
 import { openMemoryWithTree } from './open-memory';
 import { checkLesson } from './recall';
+import { lessonsAbout } from './relevant';
 import { serveCapsule } from './resume';
 import { servedDraft, servedTo } from './served';
 import { keepUp } from './upkeep';
@@ -94,8 +93,7 @@ async function onPrompt(memory: Memory, prompt: string, canTell: boolean, caller
 
 async function onFiles(memory: Memory, paths: string[], caller: Caller): Promise<string> {
   const served = servedTo(memory, caller.session);
-  const filter = { states: ['active'], paths: paths.flatMap(withFolders), limit: LESSONS_OF_A_FILE * 3 };
-  const lessons = LESSON_KINDS.toSorted().flatMap((kind) => memory.store.items.list({ ...filter, kinds: [kind] }));
+  const lessons = (await lessonsAbout(memory, paths)).sort((a, b) => a.kind.localeCompare(b.kind));
   const branches = new Branches(memory);
   const fresh = lessons.filter(({ id }) => !Object.hasOwn(served, id)).slice(0, LESSONS_OF_A_FILE);
   const checked = await Promise.all(

@@ -45,6 +45,7 @@ export async function onAgentEvent(
     }
     case 'compact':
       await recordTree(workspace, 'edit', caller);
+      await workspace.write([{ kind: 'served', body: { lines: {}, reset: true } }], caller);
       marks.clear();
       marks.claim('compacted');
       return '';

@@ -2,7 +2,8 @@
 import { isSameLine, type OpenTask } from '../continuity/work-state';
 import type { Item } from '../model/items';
 import type { Place } from '../model/record';
-import { formerNames, hasLanded, isAncestor, workSinceFork } from '../repo/history';
+import { formerNames } from '../repo/history';
+import { hasLanded } from './landing';
 import type { Memory } from './memory';
 
 export type Standing = 'here' | 'landed' | 'elsewhere';
@@ -28,23 +29,37 @@ export class Branches {
   /** `edits` is the uncommitted work that went with it; its branch's commits count too. */
   async standingOf(where: Place, time: number, edits: Record<string, string>): Promise<Standing> {
     if (await this.isHere(where, time)) return 'here';
-    const key = JSON.stringify([where.commit, edits]);
-    if (!this.landings.has(key)) this.landings.set(key, this.hasLanded(where, edits));
+    const { workspace, place } = this.memory;
+    if (!place.commit) return 'elsewhere';
+    const key = JSON.stringify([where, edits]);
+    if (!this.landings.has(key)) this.landings.set(key, hasLanded(workspace, where, edits, place.commit));
     return (await this.landings.get(key)) ? 'landed' : 'elsewhere';
   }
 
-  /** The tasks that load here, newest first, and the newest of those that do not. */
-  async openTasks(): Promise<{ here: OpenTask[]; elsewhere: Item<'task'>[] }> {
+  /** The tasks that load here, newest first, and the newest of those that do not. `subject` finds older ones too. */
+  async openTasks(subject: readonly string[] = []): Promise<{ here: OpenTask[]; elsewhere: Item<'task'>[] }> {
     const { store, place } = this.memory;
     const filter = { kinds: ['task'], states: ['active'] } as const;
     const newest = store.items.list({ ...filter, limit: TASKS_HERE });
     const hasOthers = newest.length === TASKS_HERE || newest.some((task) => !isSameLine(task.where, place));
     const branches = [place.branch ?? '', '', ...(hasOthers ? (await this.formerNames()).keys() : [])];
+    const alike = hasOthers
+      ? store.items
+          .search({ terms: subject, kinds: ['task'], limit: TASKS_OF_OTHER_BRANCHES })
+          .found.map(({ item }) => item)
+      : [];
+    const distinct = (tasks: Item<'task'>[]): Item<'task'>[] => [
+      ...new Map(tasks.map((task) => [task.id, task])).values(),
+    ];
     const own: OpenTask[] = [];
-    for (const task of hasOthers ? store.items.list({ ...filter, branches, limit: TASKS_HERE }) : newest) {
+    for (const task of hasOthers
+      ? distinct([...store.items.list({ ...filter, branches, limit: TASKS_HERE }), ...alike])
+      : newest) {
       if (await this.isHere(task.where, task.updated)) own.push(this.open(task));
     }
-    const others = newest.filter(({ id }) => !own.some(({ task }) => task.id === id)).slice(0, TASKS_OF_OTHER_BRANCHES);
+    const others = distinct([...alike, ...newest])
+      .filter(({ id }) => !own.some(({ task }) => task.id === id))
+      .slice(0, TASKS_OF_OTHER_BRANCHES);
     const standings = await Promise.all(
       // A task that has no work yet has nothing that could have landed.
       others.map(({ where, updated, data: { edits } }) =>
@@ -65,14 +80,5 @@ export class Branches {
   private formerNames(): Promise<Map<string, number>> {
     const { workspace, place } = this.memory;
     return (this.renames ??= place.branch ? formerNames(workspace.checkout, place.branch) : Promise.resolve(new Map()));
-  }
-
-  private async hasLanded(where: Place, edits: Record<string, string>): Promise<boolean> {
-    const { checkout } = this.memory.workspace;
-    const head = this.memory.place.commit;
-    if (!head) return false;
-    if (!where.commit || (await isAncestor(checkout, where.commit, head))) return hasLanded(checkout, head, edits);
-    const work = { ...(await workSinceFork(checkout, where.commit, head)), ...edits };
-    return Object.keys(work).length > 0 && hasLanded(checkout, head, work);
   }
 }

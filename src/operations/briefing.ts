@@ -12,9 +12,10 @@ import {
   taskLines,
 } from '../continuity/lines';
 import { sharedTerms, subjectTermsOf, termsNeeded } from '../continuity/relevance';
-import { chooseTask, normalTitle, type WorkState, workStateOf } from '../continuity/work-state';
+import { chooseTask, normalTitle, type OpenTask, type WorkState, workStateOf } from '../continuity/work-state';
 import { searchTextOf } from '../model/describe';
 import type { Contract } from '../model/events';
+import { namedFiles } from '../model/file-roles';
 import { shortId } from '../model/ids';
 import type { Item } from '../model/items';
 import { DAY } from '../model/limits';
@@ -25,7 +26,8 @@ import { liveDrafts, withIntent } from './drafts';
 import { matchItems } from './find-item';
 import { gatherGrounds } from './grounds';
 import type { Memory } from './memory';
-import { type Focus, recallFailures, recallLessons } from './recall';
+import { recallFailures, recallLessons, recallSummary } from './recall';
+import type { Focus } from './relevant';
 
 export interface Briefing {
   /** The opening line, from its fullest wording to its shortest. */
@@ -52,17 +54,22 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
   const { store, now } = memory;
   const scale = Math.max(1, Math.round(budget / 500));
   const branches = new Branches(memory);
-  const { here, elsewhere } = await branches.openTasks();
+  const { here, elsewhere } = await branches.openTasks(subjectTermsOf(request ?? ''));
   const namedTask = matchItems(memory, request ?? '').find((item) => item.kind === 'task');
   const open = here.find(({ task }) => task.id === namedTask?.id) ?? chooseTask(here, request);
-  const workState = open ? workStateOf(open) : null;
+  const workState = open ? await withFilesAsTheyAre(memory, open) : null;
   const subject = namedTask ? [] : subjectTermsOf(request ?? '');
   const bearsOn = (item: Item): boolean =>
     subject.length === 0 || sharedTerms(subject, searchTextOf(item)).length >= termsNeeded(subject);
 
-  const summaries = await lastSummaries(memory, branches, open?.task, bearsOn);
+  const left = await handoffsHere(memory, branches, open?.task);
+  const isSuperseded = (last: Item): boolean =>
+    !open && left.some(({ data, updated }) => data.title && !data.task && updated > last.created);
+  const summaries = (await lastSummaries(memory, branches, open?.task, subject.length > 0)).filter(
+    (last) => !isSuperseded(last),
+  );
   const [summary] = summaries;
-  const handoffs = (await handoffsHere(memory, branches, open?.task))
+  const handoffs = left
     .filter((handoff) => !summaries.some(({ data }) => data.handoff === handoff.id))
     .filter((handoff) =>
       handoff.data.task === undefined
@@ -76,10 +83,17 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
   const shownHandoffs = handoffs.slice(0, OFFERED.handoffs * scale);
 
   const focus: Focus = {
-    text: [subject.length > 0 ? request : '', workState?.task, workState?.next, workState?.hypothesis]
-      .filter(Boolean)
-      .join('\n'),
-    paths: unique([...(workState?.files ?? []), ...shownHandoffs.flatMap(({ data }) => data.files)]).slice(0, 50),
+    texts: [
+      subject.length > 0 ? request : '',
+      workState?.task ?? shownHandoffs[0]?.data.title,
+      workState?.next,
+      workState?.hypothesis,
+    ].flatMap((text) => text || []),
+    paths: unique([
+      ...namedFiles(request ?? '', (await memory.tree()).files),
+      ...(workState?.files ?? []),
+      ...shownHandoffs.flatMap(({ data }) => data.files),
+    ]).slice(0, 50),
     carried: [
       ...summaries.flatMap(({ data }) => data.decisions),
       ...[...(summary ? [summary] : []), ...shownHandoffs].flatMap(({ data }) => data.failures),
@@ -101,7 +115,7 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
   ];
 
   const grounds = await gatherGrounds(memory, {
-    text: focus.text,
+    text: focus.texts.join('\n'),
     workState,
     failures: failures.chosen
       .map(({ item }) => item)
@@ -114,6 +128,7 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
   const contract = contractOf(grounds);
   const why = subject.length > 0 ? 'the open task that the request is about' : 'the newest open task of this branch';
   const lease = open && memory.workspace.leases().holder(normalTitle(open.task.data.title));
+  const earlier = subject.length > 0 && !summary ? await recallSummary(memory, branches, request ?? '') : undefined;
   const digest = (await memory.tree()).digest;
   const lines = [
     ...(open ? taskLines(open, why) : []),
@@ -124,6 +139,7 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     ...shownHandoffs.map((item) => handoffLine({ item, reason: 'left for the next session' }, now)),
     ...failures.chosen.map((failure) => failureLine(failure, now)),
     ...lessons.chosen.map((lesson) => lessonLine(lesson, now)),
+    ...(earlier ? [summaryLine(earlier, digest, now)] : []),
     ...others.slice(0, OFFERED.otherTasks * scale),
   ];
   const unoffered =
@@ -149,16 +165,26 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
   };
 }
 
-/** The task's last sessions; without a task, the branch's last one if it is recent and to the point. */
+/** Follows the task's files to where they have moved. */
+async function withFilesAsTheyAre({ fates }: Memory, open: OpenTask): Promise<WorkState> {
+  const state = workStateOf(open);
+  const { data, where } = open.task;
+  const files = await Promise.all(
+    state.files.map(async (file) => (await fates.pathNow(file, data.edits[file], where.commit)) ?? file),
+  );
+  return { ...state, files: unique(files) };
+}
+
+/** The task's last sessions; without a task, the branch's last one if it is recent and nothing in particular is asked. */
 async function lastSummaries(
   { store, place, now }: Memory,
   branches: Branches,
   task: Item<'task'> | undefined,
-  bearsOn: (item: Item) => boolean,
+  isSpecific: boolean,
 ): Promise<Item<'summary'>[]> {
   const filter = { kinds: ['summary'], states: ['active'] } as const;
   if (task) return store.items.list({ ...filter, task: task.id, limit: 3 });
-  const [last] = store.items.list({ ...filter, branches: [place.branch ?? ''], limit: 10 }).filter(bearsOn);
+  const [last] = isSpecific ? [] : store.items.list({ ...filter, branches: [place.branch ?? ''], limit: 1 });
   const isOver = last && store.items.get(last.data.task, 'task')?.data.state !== 'active';
   return isOver && now - last.created < FINISHED_IS_NEWS && (await branches.isHere(last.where, last.created))
     ? [last]

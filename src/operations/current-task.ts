@@ -1,3 +1,4 @@
+import { subjectTermsOf } from '../continuity/relevance';
 import { type Session, sessionOfCall } from '../continuity/sessions';
 import { chooseTask, hasTitle, type OpenTask } from '../continuity/work-state';
 import { create, type Changes, type Item, revise } from '../model/items';
@@ -27,7 +28,7 @@ export async function currentTask(
   named: string | undefined,
 ): Promise<OpenTask | undefined> {
   const branches = new Branches(memory);
-  const { here } = await branches.openTasks();
+  const { here } = await branches.openTasks(subjectTermsOf(named ?? session?.request ?? ''));
   if (named === undefined)
     return here.find(({ task }) => task.id === session?.task) ?? chooseTask(here, session?.request);
   const byId = matchItems(memory, named).find((item) => item.kind === 'task');

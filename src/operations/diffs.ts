@@ -18,7 +18,7 @@ export async function diffOf(workspace: Workspace, changes: readonly FileChange[
   const { structuredPatch } = await import('diff');
   let diff = '';
   for (const { path, before, after } of changes.filter((change) => !LOCKFILE.test(change.path)).slice(0, MOST_FILES)) {
-    const [from, to] = await Promise.all([textOf(workspace, before), textOf(workspace, after)]);
+    const [from, to] = await Promise.all([textOfBlob(workspace, before), textOfBlob(workspace, after)]);
     if (from === undefined || to === undefined) continue;
     const patch = structuredPatch(path, path, from, to, '', '', {
       context: CONTEXT_LINES,
@@ -36,7 +36,8 @@ export async function diffOf(workspace: Workspace, changes: readonly FileChange[
   return diff.trimEnd();
 }
 
-async function textOf(workspace: Workspace, blob: string): Promise<string | undefined> {
+/** Redacted, from what was kept or from Git. */
+export async function textOfBlob(workspace: Workspace, blob: string): Promise<string | undefined> {
   if (blob === '') return '';
   const kept = new Contents(workspace.journal).get(blob);
   const text =

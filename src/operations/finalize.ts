@@ -1,3 +1,4 @@
+import * as path from 'node:path';
 import * as z from 'zod/mini';
 import { draftIdOf, replaceHandoffs } from '../continuity/handoffs';
 import { commandResultsOf, runsOf, type Session, sessionOfCall, statedRequest } from '../continuity/sessions';
@@ -15,7 +16,8 @@ import { treeFields } from './capture';
 import { currentTask, writeTask } from './current-task';
 import { placeName } from './describe';
 import { pendingHandoffsOn } from './drafts';
-import { draftLessons } from './lessons';
+import { keepContents } from './keep-contents';
+import { draftLessons, filesOfDecision } from './lessons';
 import type { Memory } from './memory';
 import { openMemoryWithTree } from './open-memory';
 import { anyText, choice, name, names, operation, text, texts } from './operation';
@@ -89,7 +91,15 @@ export const finalize = operation(
         : undefined;
     const decisions = await draftLessons(
       workspace,
-      (input.decisions ?? []).map((decision) => ({ kind: 'decision', text: decision })),
+      await Promise.all(
+        (input.decisions ?? []).map(async (text) => ({
+          kind: 'decision' as const,
+          text,
+          files: (await filesOfDecision(workspace, text, files)).map((file) =>
+            path.join(workspace.checkout.root, file),
+          ),
+        })),
+      ),
       knownBlobs(edits),
     );
     const common = {
@@ -129,6 +139,7 @@ export const finalize = operation(
       true,
     );
 
+    keepContents(workspace, tree.changed);
     const lease = workspace.leases().holder(normalTitle(title));
     if (lease && isHeldBy(lease, caller)) workspace.leases().release(normalTitle(title));
 

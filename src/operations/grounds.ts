@@ -6,7 +6,7 @@ import { clearsFloor, subjectTermsOf } from '../continuity/relevance';
 import { breadthOf, kindOfTask, reusable, type Strategy } from '../continuity/strategies';
 import type { WorkState } from '../continuity/work-state';
 import { inferTestCommand } from '../map/test-command';
-import { areaOf, isDocument } from '../model/file-roles';
+import { areaOf, isDocument, namedFiles } from '../model/file-roles';
 import type { CommandResult } from '../model/items';
 import { counted } from '../model/text';
 import { statOf } from '../repo/files';
@@ -33,7 +33,7 @@ export async function gatherGrounds(memory: Memory, situation: Situation): Promi
   const exists = (file: string): boolean => fileExists(memory, file) && !memory.policy.excludesPath(file);
   const offer = (paths: readonly (string | null)[], reason: string, basis: FileOffer['basis']): FileOffer[] =>
     paths.flatMap((file) => (file !== null && exists(file) ? [{ path: file, reason, basis }] : []));
-  const named = text.match(/[\w@.-]+(?:\/[\w@.-]+)*\.\w+/g)?.filter((word) => tracked.has(word)) ?? [];
+  const named = namedFiles(text, tracked);
 
   const files = [
     ...offer(named, 'named in the task', 'claimed'),

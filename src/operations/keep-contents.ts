@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import * as path from 'node:path';
+import { errnoOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { redact } from '../model/redact';
 import { readBytes, statOf } from '../repo/files';
-import { Contents } from '../store/contents';
+import { type Content, Contents } from '../store/contents';
 import type { Workspace } from './workspace';
 
 /** Keeps the present text of changed files, so that what changes next can be shown. Without it, a diff is missing. */
@@ -19,9 +20,19 @@ export function keepContents(workspace: Workspace, changed: Record<string, strin
     const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
     const text = bytes.toString(encoding);
     const clean = redact(text);
-    contents.put(
+    put(
+      contents,
       blob,
       clean === text ? { bytes, isRedacted: false } : { bytes: Buffer.from(clean, encoding), isRedacted: true },
     );
+  }
+}
+
+/** What this follows is saved already, so a disk that has just filled up must not fail it. */
+function put(contents: Contents, blob: string, content: Content): void {
+  try {
+    contents.put(blob, content);
+  } catch (error) {
+    if (errnoOf(error) === undefined) throw error;
   }
 }

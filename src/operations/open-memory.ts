@@ -1,6 +1,7 @@
 /** Opens the memory for an operation: the database, with the consequences of all evidence drawn. */
 import { CtxError, explain } from '../model/errors';
 import type { Tree } from '../repo/tree';
+import { Fates } from './anchors';
 import { readSessions, storeDrafts } from './drafts';
 import type { Memory } from './memory';
 import { settleRuns } from './settle';
@@ -31,6 +32,7 @@ export async function openMemory(workspace: Workspace, tree = lazyTree(workspace
     store,
     place,
     policy,
+    fates: new Fates(workspace.checkout, tree),
     sessions: readSessions(store, place.checkout, now),
     now,
     tree,

@@ -1,23 +1,15 @@
 /** Chooses the lessons and failures that bear on a request, and holds them against today's code. */
 import type { Failure } from '../continuity/failures';
-import { freshnessOf } from '../continuity/freshness';
+import { OLD } from '../continuity/freshness';
+import { groupRepeats } from '../continuity/likeness';
 import type { Recalled } from '../continuity/lines';
-import { clearsFloor, isGeneric, subjectTermsOf } from '../continuity/relevance';
+import { subjectTermsOf } from '../continuity/relevance';
 import { nameOfLine } from '../continuity/work-state';
-import { type Item, type ItemKind, type Lesson, LESSON_KINDS } from '../model/items';
-import { listed } from '../model/text';
+import { type Item, type Lesson, LESSON_KINDS } from '../model/items';
+import { ago } from '../model/text';
 import type { Branches } from './branches';
 import type { Memory } from './memory';
-
-export interface Focus {
-  /** The request and the task that it continues. Empty when there is neither. */
-  text: string;
-  paths: string[];
-  /** Items that the last sessions of this work wrote or met. */
-  carried: string[];
-  /** Whether the caller named a subject, so that what is merely recent stays out. */
-  isSpecific: boolean;
-}
+import { CANDIDATES, type Focus, relevant } from './relevant';
 
 export interface Recall<T> {
   chosen: Recalled<T>[];
@@ -25,12 +17,13 @@ export interface Recall<T> {
   more: number;
 }
 
-const SCORE = { pinned: 100, carried: 20, sameFile: 6, recent: 1 };
-/** What scores below this share of the best match is noise beside it. */
-const SHARE_OF_BEST = 0.45;
-const CANDIDATES = 60;
-/** So few lessons are all worth a look when nothing in particular is asked. */
-const FEW_LESSONS = 6;
+/** So few are all worth a look, when nothing in particular is asked. */
+const FEW = { lessons: 6, failures: 3 };
+/** What a score is multiplied by once the memory has been held against the code. */
+const STANDING = { fresh: 1, moved: 1, changed: 0.8, gone: 0.3, unmerged: 0.8 };
+/** This many more are checked than are wanted, since checking may change their order. */
+const SPARE = 4;
+const TRUNKS = ['main', 'master', 'trunk', 'develop'];
 
 export async function recallLessons(
   memory: Memory,
@@ -40,19 +33,22 @@ export async function recallLessons(
 ): Promise<Recall<Lesson>> {
   const { items } = memory.store;
   const filter = { kinds: LESSON_KINDS, states: ['active'] };
-  const candidates = relevant(memory, LESSON_KINDS, focus).filter(({ item }) => item.data.state === 'active');
-  if (
-    !focus.isSpecific &&
-    (focus.text === '' || items.list({ ...filter, limit: FEW_LESSONS + 1 }).length <= FEW_LESSONS)
-  ) {
-    const recent = LESSON_KINDS.flatMap((kind) => items.list({ ...filter, kinds: [kind], limit: FEW_LESSONS }));
+  const candidates = (await relevant(memory, LESSON_KINDS, focus)).filter(({ item }) => item.data.state === 'active');
+  const isOpenEnded = focus.texts.length + focus.paths.length + focus.carried.length === 0;
+  const newest = items.list({ ...filter, limit: FEW.lessons + 1 });
+  if (!focus.isSpecific && (isOpenEnded || newest.length <= FEW.lessons)) {
+    const recent = newest.slice(0, FEW.lessons);
     const unseen = recent.filter(({ id }) => !candidates.some(({ item }) => item.id === id));
     candidates.push(
-      ...unseen.map((item) => ({ item, reason: 'recent, and nothing in particular was asked', score: SCORE.recent })),
+      ...unseen.map((item) => ({ item, reason: 'recent, and nothing in particular was asked', score: 1 })),
     );
   }
-  const chosen = await Promise.all(candidates.slice(0, limit).map((lesson) => checkLesson(memory, branches, lesson)));
-  const all = focus.text === '' ? items.count(filter) : candidates.length;
+  const groups = groupRepeats(candidates, ({ item }) => item);
+  const checked = await Promise.all(
+    groups.slice(0, limit + SPARE).map(([first]) => checkLesson(memory, branches, first!)),
+  );
+  const chosen = checked.sort((a, b) => (b.score ?? 0) - (a.score ?? 0)).slice(0, limit);
+  const all = isOpenEnded ? items.count(filter) - (candidates.length - groups.length) : groups.length;
   return { chosen, more: all - chosen.length };
 }
 
@@ -62,14 +58,20 @@ export async function checkLesson(
   branches: Branches,
   recalled: Recalled<Lesson>,
 ): Promise<Recalled<Lesson>> {
-  const { where, created, data } = recalled.item;
-  const tree = await memory.tree();
-  const isUnmerged = (await branches.standingOf(where, created, data.edits)) === 'elsewhere';
-  const freshness = tree.digest === undefined || isUnmerged ? undefined : freshnessOf(data.anchors, tree.files);
-  return { ...recalled, freshness, marks: isUnmerged ? [`unmerged, from ${nameOfLine(where)}`] : [] };
+  const { where, created, updated, data } = recalled.item;
+  // Whatever lay uncommitted on the main line has no bearing on whether that line has reached this branch.
+  const edits = TRUNKS.includes(where.branch ?? '') ? {} : data.edits;
+  const isUnmerged = (await branches.standingOf(where, created, edits)) === 'elsewhere';
+  const freshness = isUnmerged ? undefined : await memory.fates.freshnessOf({ ...data, commit: where.commit });
+  const weight = isUnmerged ? STANDING.unmerged : STANDING[freshness?.state ?? 'fresh'];
+  const marks = [
+    isUnmerged ? `unmerged, from ${nameOfLine(where)}` : '',
+    memory.now - updated > OLD ? `from ${ago(updated, memory.now)}` : '',
+  ];
+  return { ...recalled, freshness, marks, score: recalled.score && recalled.score * weight };
 }
 
-/** `includesOpen` adds this branch's open failures, whatever they are about. */
+/** `includesOpen` adds this branch's open failures, whatever they are about, while they are few or nothing is in focus. */
 export async function recallFailures(
   memory: Memory,
   branches: Branches,
@@ -77,65 +79,69 @@ export async function recallFailures(
   includesOpen: boolean,
   limit: number,
 ): Promise<Recall<Failure>> {
-  const open = includesOpen
+  const related = await relevant(memory, ['failure'], focus);
+  const newest = includesOpen
     ? memory.store.items.list({ kinds: ['failure'], states: ['active'], limit: CANDIDATES })
     : [];
-  const related = relevant(memory, ['failure'], focus);
-  const candidates = [
-    ...related.filter(({ item }) => item.data.state === 'active'),
-    ...open
+  const here = async (some: Recalled<Failure>[]): Promise<Recalled<Failure>[]> => {
+    const found = await Promise.all(
+      some.map(({ item }) => branches.isHere(item.data.lastPlace ?? item.where, item.updated)),
+    );
+    return some.filter((_, index) => found[index]);
+  };
+  const others = await here(
+    newest
       .filter(({ id }) => !related.some(({ item }) => item.id === id))
       .map((item) => ({ item, reason: 'open on this branch' })),
+  );
+  const candidates = [
+    ...(await here(related.filter(({ item }) => item.data.state === 'active'))),
+    ...(focus.texts.length === 0 || others.length <= FEW.failures ? others : []),
     ...related.filter(({ item }) => item.data.state === 'resolved'),
   ];
-  const chosen: Recalled<Failure>[] = [];
-  for (const recalled of candidates) {
-    const { data, where, updated } = recalled.item;
-    const place = data.lastPlace ?? where;
-    if (data.state === 'active') {
-      if (await branches.isHere(place, updated)) chosen.push(recalled);
-    } else if (chosen.length < limit) {
-      const isUnmerged = (await branches.standingOf(place, updated, data.fix?.edits ?? {})) === 'elsewhere';
-      chosen.push({ ...recalled, marks: isUnmerged ? [`unmerged, from ${nameOfLine(place)}`] : [] });
-    }
-  }
-  return { chosen: chosen.slice(0, limit), more: Math.max(0, chosen.length - limit) };
+  const chosen = await Promise.all(
+    candidates.slice(0, limit).map((failure) => checkFailure(memory, branches, failure)),
+  );
+  return { chosen, more: candidates.length - chosen.length };
 }
 
-/** Pinned items, those of this work, and those that match it by words or files; best first. */
-function relevant<K extends ItemKind>(
-  { store: { items } }: Memory,
-  kinds: readonly K[],
-  focus: Focus,
-): Recalled<Item<K>>[] {
-  const found = new Map<string, Recalled<Item<K>> & { score: number }>();
-  const add = (item: Item<K>, score: number, reason: string): void => {
-    const earlier = found.get(item.id);
-    found.set(item.id, {
-      item,
-      score: score + (earlier?.score ?? 0),
-      reason: earlier ? `${earlier.reason}; ${reason}` : reason,
-    });
-  };
-  for (const item of items.list({ kinds, pinned: true, limit: CANDIDATES })) add(item, SCORE.pinned, 'pinned');
-  for (const item of focus.carried.flatMap((id) => items.get(id, ...kinds) ?? [])) {
-    add(item, SCORE.carried, 'from the last session of this work');
+async function checkFailure(
+  memory: Memory,
+  branches: Branches,
+  recalled: Recalled<Failure>,
+): Promise<Recalled<Failure>> {
+  const { data, where, updated } = recalled.item;
+  const place = data.lastPlace ?? where;
+  if (data.state === 'resolved' && (await branches.standingOf(place, updated, data.fix?.edits ?? {})) === 'elsewhere') {
+    return { ...recalled, marks: [`unmerged, from ${nameOfLine(place)}`] };
   }
+  const { file } = data.reading;
+  const now =
+    file === null || place.commit === undefined ? file : await memory.fates.pathNow(file, undefined, place.commit);
+  const seen = memory.store.events.get(data.lastRun, 'run')?.body.tree?.digest;
+  // A run on another machine may name a file that this checkout never had.
+  if (seen === undefined && now === undefined) return recalled;
+  if (now === undefined) return { ...recalled, freshness: { state: 'gone', mark: 'that file is gone', paths: [] } };
+  if (now !== null && now !== file)
+    return { ...recalled, freshness: { state: 'moved', mark: `moved to ${now}`, paths: [now] } };
+  const isDated = data.state === 'active' && seen !== undefined && seen !== (await memory.tree()).digest;
+  return isDated
+    ? { ...recalled, freshness: { state: 'changed', mark: 'not run since files changed', paths: [] } }
+    : recalled;
+}
 
-  const subject = subjectTermsOf(focus.text);
-  const { found: hits, among } = items.search({ terms: subject, kinds, limit: CANDIDATES });
-  const matches = hits.filter((hit) => clearsFloor(hit.matched, subject, among));
-  for (const { item, score, matched } of matches.filter((hit) => hit.score >= SHARE_OF_BEST * matches[0]!.score)) {
-    add(
-      item,
-      score,
-      `matches ${listed(
-        [...matched.keys()].filter((term) => !isGeneric(term)),
-        4,
-      )}`,
-    );
-  }
-  for (const item of items.list({ kinds, paths: focus.paths, limit: CANDIDATES }))
-    add(item, SCORE.sameFile, 'about a file of this work');
-  return [...found.values()].sort((a, b) => b.score - a.score || b.item.updated - a.item.updated);
+/** The one finished session that is most like the request, when it is much like it. */
+export async function recallSummary(
+  memory: Memory,
+  branches: Branches,
+  request: string,
+): Promise<Recalled<Item<'summary'>> | undefined> {
+  const found = await relevant(
+    memory,
+    ['summary'],
+    { texts: [request], paths: [], carried: [], isSpecific: true },
+    Math.min(2, subjectTermsOf(request).length),
+  );
+  const best = found.find(({ item }) => memory.store.items.get(item.data.task, 'task')?.data.state !== 'active');
+  return best && (await branches.standingOf(best.item.where, best.item.created, {})) !== 'elsewhere' ? best : undefined;
 }

@@ -14,11 +14,13 @@ import { redact } from '../model/redact';
 import { oneLine, unique } from '../model/text';
 import { type Briefing, gatherBriefing } from './briefing';
 import { treeFields } from './capture';
+import { type Changes, changesSince } from './changes-since';
+import { ownSession } from './current-task';
 import type { Memory } from './memory';
 import { writeCapsuleView } from './mirror-views';
 import { openMemoryWithTree } from './open-memory';
-import { anyText, choice, operation, wholeNumber } from './operation';
-import { servedDraft } from './served';
+import { anyText, choice, name, operation, wholeNumber } from './operation';
+import { servedAs, servedDraft } from './served';
 import type { Caller, Workspace } from './workspace';
 
 export interface Loaded {
@@ -36,6 +38,8 @@ export interface Resumed {
   /** An estimate that errs high. */
   tokens: number;
   revision: string;
+  /** Set when the text holds only what changed. */
+  changes?: Changes;
   workState: WorkState | null;
   contract: Contract | null;
   loaded: Loaded[];
@@ -51,6 +55,8 @@ const INPUT = {
   task: z.optional(anyText),
   tier: z.optional(choice(TIERS)),
   budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)),
+  /** An earlier capsule's revision, or `last`. */
+  since: z.optional(name),
   /** Only looks: no session starts. */
   preview: z.optional(z.boolean()),
 };
@@ -59,7 +65,7 @@ export const resume = operation(INPUT, serveCapsule);
 
 export async function serveCapsule(
   workspace: Workspace,
-  { task, tier = 'resume', budget = LIMITS.budget.default, preview }: z.output<z.ZodMiniObject<typeof INPUT>>,
+  { task, tier = 'resume', budget = LIMITS.budget.default, since, preview }: z.output<z.ZodMiniObject<typeof INPUT>>,
   caller: Caller,
 ): Promise<Resumed> {
   if (workspace.isPaused()) {
@@ -77,6 +83,9 @@ export async function serveCapsule(
   // A hook that has nothing remembered to tell says nothing, and so serves no contract.
   const contract = caller.door === 'hook' && loaded.length === 0 ? null : briefing.contract;
 
+  const earlier = since === undefined ? undefined : servedAs(memory, ownSession(memory, caller), since);
+  const delta = earlier && changesSince(earlier, capsule, tier, budget);
+
   const isRecorded = !preview && !workspace.isReadOnly && workspace.isCapturing();
   const session = isRecorded ? await recordStart(memory, caller, { ...briefing, contract }, request, capsule) : null;
   if (isRecorded) {
@@ -84,12 +93,13 @@ export async function serveCapsule(
     await workspace.withMirror((mirror) => writeCapsuleView(mirror, text));
   }
   return {
-    text: capsule.text,
-    tokens: capsule.tokens,
+    text: (delta ?? capsule).text,
+    tokens: (delta ?? capsule).tokens,
+    changes: delta?.changes,
     revision: revisionOf(hashesOf(capsule.served)),
     workState: briefing.workState,
     contract,
-    loaded,
+    loaded: delta ? loadedOf(delta.served, null) : loaded,
     omitted: capsule.dropped.length + briefing.unoffered,
     session,
   };

@@ -1,5 +1,6 @@
 /** What a session has been told, so that it is not told again. */
 import { hashesOf, type Line, revisionOf } from '../continuity/capsule';
+import type { Session } from '../continuity/sessions';
 import type { Draft } from '../model/record';
 import type { Memory } from './memory';
 
@@ -23,4 +24,19 @@ export function servedTo({ store, place }: Memory, session: string | undefined):
     events.findLastIndex(({ body }) => body.reset),
   );
   return Object.assign({}, ...events.slice(from).map(({ body }) => body.lines)) as Record<string, string>;
+}
+
+/** The lines of an earlier capsule, if this session was given it and has not been compacted since. */
+export function servedAs(
+  { store, place }: Memory,
+  session: Session | undefined,
+  revision: string,
+): Record<string, string> | undefined {
+  const events = store.events
+    .latest(place.checkout, 'served', EVENTS_SEARCHED, session?.id)
+    .filter(({ by }) => by.session === session?.key);
+  const compacted = events.findLastIndex(({ body }) => body.reset && body.revision === undefined);
+  const isWanted = (given: string | undefined): boolean =>
+    given !== undefined && (revision === 'last' || given === revision);
+  return session && events.slice(compacted + 1).findLast(({ body }) => isWanted(body.revision))?.body.lines;
 }

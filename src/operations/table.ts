@@ -6,6 +6,7 @@ import { finalize } from './finalize';
 import { acceptHandoff, addHandoff, discardHandoff, listHandoffs } from './handoff';
 import { addMemories, addMemory } from './memory-add';
 import { clearMemory, forgetMemory } from './memory-forget';
+import { maintainMemory } from './memory-maintain';
 import { listMemories, searchMemories, showMemory } from './memory-read';
 import { pinMemory, retireMemory } from './memory-revise';
 import { captureGit, captureRun, captureSaves, observe } from './observe';
@@ -29,6 +30,7 @@ export const OPERATIONS = {
   'memory.retire': retireMemory,
   'memory.pin': pinMemory,
   'memory.forget': forgetMemory,
+  'memory.maintain': maintainMemory,
   'memory.clear': clearMemory,
   'handoff.add': addHandoff,
   'handoff.list': listHandoffs,

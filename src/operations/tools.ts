@@ -21,7 +21,14 @@ export interface Tool {
 export const DESTRUCTIVE: readonly OperationName[] = ['memory.forget', 'memory.clear'];
 
 /** Operations that leave what is remembered as it was. Resume only notes that a session began. */
-const READING: readonly OperationName[] = ['resume', 'memory.search', 'memory.list', 'memory.show', 'handoff.list'];
+const READING: readonly OperationName[] = [
+  'resume',
+  'memory.search',
+  'memory.list',
+  'memory.show',
+  'memory.maintain',
+  'handoff.list',
+];
 
 /** Fields that operations take but tools do not offer, since every word of a definition is paid for in every chat. */
 const UNOFFERED = ['offset', 'as', 'preview'];
@@ -35,7 +42,7 @@ const OUTLINES: Outline[] = [
     operations: 'resume',
     description:
       'Call first. Returns what earlier sessions left for this task: next action, failures and their fixes, decisions, files.',
-    hints: { task: "The user's request", budget: 'Tokens' },
+    hints: { task: "The user's request", budget: 'Tokens', since: '"last": only changes' },
   },
   {
     name: 'ctx_finalize',

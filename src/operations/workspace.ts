@@ -23,6 +23,8 @@ export interface Caller extends Author {
   connection?: string;
 }
 
+export type MapMode = 'on demand' | 'background' | 'off';
+
 export interface WorkspaceOptions {
   /** Where the database is kept. Outside VS Code it is kept beside the journal. */
   databaseFolder?: string;
@@ -40,6 +42,8 @@ export class Workspace {
   /** Stands in for a journal inside a Git folder that cannot be written. */
   readonly standIn: Journal | undefined;
   readonly mirror: Mirror;
+  /** Who keeps the map up to date: the call that asks for it, a thread of the editor, or nobody. */
+  mapMode: MapMode = 'on demand';
   private readonly warnings = new Set<string>();
   private opened: Store | undefined;
   private queue: Promise<unknown> = Promise.resolve();

@@ -43,12 +43,16 @@ export async function committedHereSince(checkout: Checkout, since: number): Pro
   return fieldsOf(await tryGit(checkout.root, ['show', '--format=', '--name-only', '--no-renames', '-z', ...commits]));
 }
 
-/** Whether every one of these contents has been committed on the way to `head`: merged, rebased or squashed. */
-export async function hasLanded(checkout: Checkout, head: string, edits: Record<string, string>): Promise<boolean> {
-  const atHead = await blobsAt(checkout, head, Object.keys(edits));
-  const missing = Object.keys(edits).filter((path) => (atHead.get(path) ?? '') !== edits[path]);
-  if (missing.length === 0) return true;
-  if (missing.some((path) => !edits[path])) return false;
+/** The files whose content here was never committed on the way from `base` to `head`. */
+export async function neverCommitted(
+  checkout: Checkout,
+  base: string | undefined,
+  head: string,
+  work: Record<string, string>,
+): Promise<string[]> {
+  const atHead = await blobsAt(checkout, head, Object.keys(work));
+  const missing = Object.keys(work).filter((path) => (atHead.get(path) ?? '') !== work[path]);
+  if (missing.length === 0 || base === head) return missing;
   const args = [
     'log',
     `-n${LANDING_DEPTH}`,
@@ -57,10 +61,12 @@ export async function hasLanded(checkout: Checkout, head: string, edits: Record<
     '--raw',
     '--no-abbrev',
     '--no-renames',
-    head,
+    base ? `${base}..${head}` : head,
   ];
   const log = await gitOverPaths(checkout.root, args, missing).catch(() => '');
-  return missing.every((path) => log.includes(` ${edits[path]}`));
+  return missing.filter(
+    (path) => work[path] === '' || !new RegExp(` ${work[path]!.replace(/\W/g, '')}\\w* [AMT]\\t`).test(log),
+  );
 }
 
 export async function isAncestor(checkout: Checkout, commit: string | undefined, head: string): Promise<boolean> {
@@ -68,13 +74,44 @@ export async function isAncestor(checkout: Checkout, commit: string | undefined,
   return commit === head || (await tryGit(checkout.root, ['merge-base', commit, head]))?.trim() === commit;
 }
 
-/** What a commit changed since it parted from `head`, as path to blob id. */
-export async function workSinceFork(checkout: Checkout, commit: string, head: string): Promise<Record<string, string>> {
+/** Where a commit parted from `head`, and what it changed since, as path to blob id. */
+export async function workSinceFork(
+  checkout: Checkout,
+  commit: string | undefined,
+  head: string,
+): Promise<{ base?: string; work: Record<string, string> }> {
   const base = isCommitId(commit) ? (await tryGit(checkout.root, ['merge-base', commit, head]))?.trim() : undefined;
-  if (!base) return {};
+  if (!base) return { work: {} };
   const paths = await committedBetween(checkout, base, commit);
   const blobs = await blobsAt(checkout, commit, paths);
-  return Object.fromEntries(paths.map((path) => [path, blobs.get(path) ?? '']));
+  return { base, work: Object.fromEntries(paths.map((path) => [path, blobs.get(path) ?? ''])) };
+}
+
+/** A branch's latest commit, and the one that it was branched off at, if that happened here. */
+export async function branchStory(
+  checkout: Checkout,
+  branch: string,
+): Promise<{ tip: string; createdAt?: string } | undefined> {
+  const log = await tryGit(checkout.root, ['log', '-g', '--format=%H %gs', `refs/heads/${branch}`, '--']);
+  const tip = log?.split(' ', 1)[0];
+  return tip
+    ? { tip, createdAt: /^(\w+) branch: Created from (?!(refs\/remotes|origin)\/)/m.exec(log ?? '')?.[1] }
+    : undefined;
+}
+
+/** The tracked files that differ from a commit, each with its path there. One that is new has none. */
+export async function changesSince(
+  checkout: Checkout,
+  commit: string | undefined,
+): Promise<Map<string, string | undefined>> {
+  const args = ['diff-index', '-M', '-l2000', '--name-status', '-z', '--diff-filter=AMR'];
+  const fields = isCommitId(commit) ? fieldsOf(await tryGit(checkout.root, [...args, commit])) : [];
+  const changes = new Map<string, string | undefined>();
+  for (let at = 0; at < fields.length; at += fields[at]!.startsWith('R') ? 3 : 2) {
+    const [status = '', first = '', second = ''] = fields.slice(at, at + 3);
+    changes.set(status.startsWith('R') ? second : first, status === 'A' ? undefined : first);
+  }
+  return changes;
 }
 
 /** The names that a branch had before, each with the time at which it lost that name. */
@@ -111,7 +148,11 @@ async function blobsIn(checkout: Checkout, tree: TreeState, paths: string[]): Pr
   return new Map([...(await blobsAt(checkout, tree.head, unchanged)), ...Object.entries(tree.changed)]);
 }
 
-async function blobsAt(checkout: Checkout, commit: string | undefined, paths: string[]): Promise<Map<string, string>> {
+export async function blobsAt(
+  checkout: Checkout,
+  commit: string | undefined,
+  paths: string[],
+): Promise<Map<string, string>> {
   if (!isCommitId(commit)) return new Map();
   const listing = await gitOverPaths(checkout.root, ['ls-tree', '-r', '-z', commit], paths).catch(() => '');
   return new Map(

@@ -3,6 +3,7 @@
  * An entry that no longer holds costs only a query.
  */
 import { appendFileSync } from 'node:fs';
+import { movedKeysOf } from '../model/describe';
 import { nameFor } from '../model/ids';
 import type { CtxRecord } from '../model/record';
 import { readText } from '../repo/files';
@@ -13,12 +14,19 @@ export function noteAnchors(file: string, records: readonly CtxRecord[]): void {
   const paths = records.flatMap(({ kind, body }) =>
     KINDS.includes(kind) && Array.isArray(body.files) ? body.files : [],
   );
-  if (paths.length > 0) appendFileSync(file, [...new Set(paths)].map(entryOf).join(''), { mode: 0o600 });
+  if (paths.length > 0)
+    appendFileSync(
+      file,
+      [...new Set(paths.flatMap((path) => [path, ...movedKeysOf(path, undefined)]))].map(entryOf).join(''),
+      { mode: 0o600 },
+    );
 }
 
 export function mayBeAnchored(file: string, paths: readonly string[]): string[] {
   const entries = readText(file) ?? '';
-  return paths.filter((path) => withFolders(path).some((one) => entries.includes(entryOf(one))));
+  return paths.filter((path) =>
+    [...withFolders(path), ...movedKeysOf(path, undefined)].some((one) => entries.includes(entryOf(one))),
+  );
 }
 
 /** A lesson about a folder is about every file in it. */

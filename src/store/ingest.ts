@@ -1,5 +1,5 @@
 /** Brings a database up to date with journals: a snapshot plus the files that it has not seen. */
-import { isPinned, pathsOf } from '../model/describe';
+import { fileKeysOf, isPinned } from '../model/describe';
 import { type Event, EVENT_SHAPES } from '../model/events';
 import { fold } from '../model/fold';
 import { shortId, timePrefix } from '../model/ids';
@@ -181,7 +181,7 @@ function refold(sqlite: Sqlite, subject: string): void {
   );
   if (old) {
     sqlite.run('DELETE FROM search WHERE docid = ?', old[1]);
-    for (const path of pathsOf(JSON.parse(old[2]) as Item)) {
+    for (const path of fileKeysOf(JSON.parse(old[2]) as Item)) {
       sqlite.run('DELETE FROM item_paths WHERE path = ? AND item = ?', path, old[0]);
     }
   }
@@ -203,7 +203,7 @@ function refold(sqlite: Sqlite, subject: string): void {
     JSON.stringify(item),
   );
   sqlite.run('INSERT INTO search (docid, terms) VALUES (?, ?)', docidOf(n, item), indexedTermsOf(item));
-  for (const path of pathsOf(item).slice(0, INDEXED_PATHS)) {
+  for (const path of fileKeysOf(item).slice(0, INDEXED_PATHS)) {
     sqlite.run('INSERT OR IGNORE INTO item_paths VALUES (?, ?)', path, n);
   }
 }

@@ -19,7 +19,7 @@ const THINGS = words(
 const VERBS = words(
   'refresh split rename inline throttle paginate sort merge validate log retry cache trim load migrate',
 );
-const CLAUSES = [
+export const CLAUSES = [
   'because the nightly job reads it',
   'so that old clients keep working',
   'since it is shared between regions',

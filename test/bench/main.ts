@@ -1,19 +1,25 @@
 import { cpus } from 'node:os';
 import { failures } from './failures';
 import { hooks } from './hooks';
+import { localisation } from './localisation';
+import { replay } from './replay';
 import { speed } from './speed';
+import { stories } from './stories';
 
 /** Each takes the words that follow its name. */
-const BENCHMARKS = { hooks, failures, speed };
+const BENCHMARKS = { hooks, stories, failures, speed };
+/** These need data from outside the repository, and run only when named. */
+const WITH_DATA = { localisation, replay };
+const ALL = { ...BENCHMARKS, ...WITH_DATA };
 
 async function main([name, ...args]) {
-  if (name && !Object.hasOwn(BENCHMARKS, name)) {
-    throw new Error(`There is no benchmark "${name}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
+  if (name && !Object.hasOwn(ALL, name)) {
+    throw new Error(`There is no benchmark "${name}". Choose from: ${Object.keys(ALL).join(', ')}.`);
   }
   console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0]?.model}`);
   for (const one of name ? [name] : Object.keys(BENCHMARKS)) {
     console.log(`\n${one}`);
-    await BENCHMARKS[one](args.length > 0 ? args : undefined);
+    await ALL[one](args.length > 0 ? args : undefined);
   }
 }
 

@@ -160,7 +160,7 @@ describe('a damaged store', () => {
     const ctx = (...args) =>
       spawnSync(user.uid ? node : process.execPath, [path.join(copy, 'dist', 'ctx.js'), ...args], {
         cwd: shop.root,
-        env: ENV,
+        env: { ...ENV, CTX_HOME: path.join(copy, 'home') },
         encoding: 'utf8',
         ...user,
       });

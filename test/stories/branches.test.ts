@@ -78,7 +78,7 @@ describe('branches and worktrees', () => {
       shop.write({ 'src/cart.js': `${CART.fixed}// later\n` });
       shop.commit();
       const after = await shop.capsule('quantities');
-      assert.match(after, /quantities are integers$/m);
+      assert.match(after, /quantities are integers \(src\/cart\.js changed since\)$/m);
       assert.match(after, /landed here from topic[^]*Next: empty carts/);
     });
   }
