@@ -15,6 +15,7 @@ const BUNDLES = {
   mcp: 'src/mcp/main.ts',
   extension: 'src/vscode/extension.ts',
   worker: 'src/vscode/worker.ts',
+  'map-worker': 'src/vscode/map-worker.ts',
 };
 
 /** Large libraries are files of their own, which the bundles share and load when they first need them. */

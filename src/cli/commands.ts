@@ -61,6 +61,11 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       task,
     },
   },
+  map: {
+    summary: 'rank the files to look at for a task, or give an overview of the repository',
+    argument: '[query...]',
+    flags: { limit, budget: ['--budget <tokens>', 'the most tokens to use (default for an overview: 500)'] },
+  },
   'memory.add': {
     summary: 'remember a decision, a constraint or a note',
     argument: '[text...]',

@@ -5,6 +5,7 @@ import { git } from '../repo/git';
 import { oneLine } from '../model/text';
 import { type Check, ok, problem } from './check';
 import { checkStorage, repairStorage } from './doctor-storage';
+import { checkMap } from './map-status';
 import { operation } from './operation';
 import type { Workspace } from './workspace';
 
@@ -16,6 +17,7 @@ export const doctor = operation({ fix: z.optional(z.boolean()) }, async (workspa
     ...(await checkStorage(workspace)),
     await checkPolicy(workspace),
     checkPause(workspace),
+    await checkMap(workspace),
     ...checkAgents(workspace),
   ];
   const lines = checks.flatMap(({ name, status, detail, remedy }) => [

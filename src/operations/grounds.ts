@@ -10,6 +10,7 @@ import { areaOf, isDocument, namedFiles } from '../model/file-roles';
 import type { CommandResult } from '../model/items';
 import { counted } from '../model/text';
 import { statOf } from '../repo/files';
+import { guessFiles } from './map-advice';
 import type { Memory } from './memory';
 
 export interface Situation {
@@ -47,6 +48,7 @@ export async function gatherGrounds(memory: Memory, situation: Situation): Promi
   const strategy = findStrategy(memory, text, files);
   if (strategy && files.length === 0)
     files.push(...offer(strategy.data.entryFiles, 'where such work started before', 'observed'));
+  if (files.length === 0) files.push(...(await guessFiles(memory, text)));
 
   const isProse = files.length > 0 && files.every((file) => isDocument(file.path)) && failures.length === 0;
   const inferred = (): TestOffer | undefined => {

@@ -11,6 +11,8 @@ export interface Result {
 
 export interface Operation<Shape extends z.core.$ZodShape = z.core.$ZodShape, Output extends Result = Result> {
   input: z.ZodMiniObject<Shape, z.core.$strict>;
+  /** It runs beside other calls, and takes its own turn for the part that reads the memory. */
+  isSlow?: boolean;
   run(workspace: Workspace, input: z.output<z.ZodMiniObject<Shape, z.core.$strict>>, caller: Caller): Promise<Output>;
 }
 

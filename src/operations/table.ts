@@ -4,6 +4,7 @@ import { completeTask, releaseTask } from './claims';
 import { doctor } from './doctor';
 import { finalize } from './finalize';
 import { acceptHandoff, addHandoff, discardHandoff, listHandoffs } from './handoff';
+import { map } from './map';
 import { addMemories, addMemory } from './memory-add';
 import { clearMemory, forgetMemory } from './memory-forget';
 import { maintainMemory } from './memory-maintain';
@@ -22,6 +23,7 @@ export const OPERATIONS = {
   resume,
   checkpoint,
   finalize,
+  map,
   'memory.add': addMemory,
   'memory.addMany': addMemories,
   'memory.search': searchMemories,
@@ -63,8 +65,9 @@ export async function perform<N extends OperationName>(
 ): Promise<ResultOf<N>> {
   const operation = OPERATIONS[name] as Operation;
   const parsed = parseInput(operation.input, input);
+  const early = operation.isSlow ? await operation.run(workspace, parsed, caller) : undefined;
   return workspace.inTurn(async () => {
-    const result = await operation.run(workspace, parsed, caller);
+    const result = early ?? (await operation.run(workspace, parsed, caller));
     // A diagnosis changes nothing unless it is asked to.
     if (name !== 'doctor' || parsed.fix) await keepUp(workspace);
     return { ...result, warnings: workspace.takeWarnings() } as ResultOf<N>;

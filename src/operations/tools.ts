@@ -23,6 +23,7 @@ export const DESTRUCTIVE: readonly OperationName[] = ['memory.forget', 'memory.c
 /** Operations that leave what is remembered as it was. Resume only notes that a session began. */
 const READING: readonly OperationName[] = [
   'resume',
+  'map',
   'memory.search',
   'memory.list',
   'memory.show',
@@ -71,6 +72,12 @@ const OUTLINES: Outline[] = [
     operations: actionsOf('memory'),
     description: 'Lasting decisions, constraints, notes and failures. Forget or clear only when the user asks.',
     hints: { supersedes: 'Id it replaces', off: 'Unpin' },
+  },
+  {
+    name: 'ctx_map',
+    title: 'Where to Look',
+    operations: 'map',
+    description: 'Ranks files and symbols for a task or traceback. No query: an overview.',
   },
 ];
 

@@ -11,6 +11,7 @@ import { registerSessionCommands } from './commands/session';
 import { Core } from './core';
 import { registerDiagnosis } from './diagnose';
 import { Documents } from './documents';
+import { MapIndexer } from './map-indexer';
 import { command, Problems } from './problems';
 import { Projects } from './projects';
 import type { Services } from './services';
@@ -31,6 +32,7 @@ const FEATURES: Record<string, Feature> = {
   'the capture of Git state': captureGit,
   'the session commands': registerSessionCommands,
   'the item commands': registerItemCommands,
+  'the map': ({ indexer, core }) => indexer.follow(core.onDidChange),
   'the sidebar': showSidebar,
   'the status bar': showStatus,
   'the ctx command': provideCommand,
@@ -43,7 +45,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Ctx', { log: true });
   const problems = new Problems(log);
   const core = new Core(context.asAbsolutePath('dist/worker.js'), { databaseFolder: context.storageUri?.fsPath }, log);
-  const services = { core, problems, projects: new Projects(core, problems, log), documents: new Documents() };
+  const projects = new Projects(core, problems, log);
+  const indexer = new MapIndexer(context.asAbsolutePath('dist/map-worker.js'), projects, problems, log);
+  const services = { core, problems, projects, indexer, documents: new Documents() };
   const features = [command('ctx.showLog', () => log.show())];
   for (const [name, start] of Object.entries(FEATURES)) {
     void problems.guard(`Starting ${name}`, () => features.push(start(services, context)));

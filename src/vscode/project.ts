@@ -2,13 +2,17 @@ import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type { Overview } from '../operations/overview';
 import type { OperationName, ResultOf } from '../operations/table';
-import type { Caller } from '../operations/workspace';
+import type { Caller, MapMode } from '../operations/workspace';
 import { relativePath } from '../repo/paths';
 import type { Core } from './core';
 import type { Location } from './protocol';
+import { isMapEnabled } from './settings';
 
 export const PERSON: Caller = { agent: 'person', door: 'editor' };
 const COPILOT: Caller = { agent: 'copilot', door: 'tool' };
+
+/** The rows that a list shows at first, and that each "Show more" adds. */
+const PAGE = 50;
 
 export interface ProjectHost {
   core: Core;
@@ -21,6 +25,7 @@ export interface ProjectHost {
 export class Project {
   /** The latest that the worker gave; undefined until it has loaded, and while it cannot. */
   overview: Overview | undefined;
+  private readonly pages = new Map<string, number>();
 
   constructor(
     public folders: readonly [vscode.WorkspaceFolder, ...vscode.WorkspaceFolder[]],
@@ -38,6 +43,19 @@ export class Project {
 
   get name(): string {
     return this.folders[0].name;
+  }
+
+  private get mapMode(): MapMode {
+    return isMapEnabled(this.folder) ? 'background' : 'off';
+  }
+
+  /** How many rows of the named list the user has asked to see. */
+  shown(list: string): number {
+    return PAGE * (this.pages.get(list) ?? 1);
+  }
+
+  showMore(list: string): void {
+    this.pages.set(list, (this.pages.get(list) ?? 1) + 1);
   }
 
   /** The length of the longest of its paths that holds `file`, or 0. The nearest of nested checkouts wins by it. */
@@ -62,7 +80,8 @@ export class Project {
   /** For what happens by itself: passive capture, and reading for the views. */
   async send<N extends OperationName>(name: N, input: object = {}, caller = PERSON): Promise<ResultOf<N>> {
     const folder = this.folder.fsPath;
-    const result = await this.host.core.send<ResultOf<N>>({ kind: 'perform', folder, name, input, caller });
+    const { mapMode } = this;
+    const result = await this.host.core.send<ResultOf<N>>({ kind: 'perform', folder, name, input, caller, mapMode });
     this.host.log.debug(`${name} in ${this.name}`);
     for (const warning of result.warnings) this.host.log.warn(warning);
     return result;
@@ -71,7 +90,8 @@ export class Project {
   async callTool(name: string, input: object): Promise<string> {
     this.host.willAct();
     this.host.log.info(`${name} in ${this.name}`);
-    const call = { kind: 'callTool', folder: this.folder.fsPath, name, input, caller: COPILOT } as const;
+    const { mapMode } = this;
+    const call = { kind: 'callTool', folder: this.folder.fsPath, name, input, caller: COPILOT, mapMode } as const;
     return (await this.host.core.send<{ text: string }>(call)).text;
   }
 }

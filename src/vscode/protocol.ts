@@ -1,7 +1,7 @@
 /** The messages between the extension host and the worker thread that runs the core. */
 import type { ErrorCode } from '../model/errors';
 import type { OperationName } from '../operations/table';
-import type { Caller } from '../operations/workspace';
+import type { Caller, MapMode } from '../operations/workspace';
 import type { SetupRequest } from './agents/requests';
 
 export interface WorkerSetup {
@@ -10,9 +10,9 @@ export interface WorkerSetup {
 
 export type Call =
   | { kind: 'locate'; folder: string }
-  | { kind: 'perform'; folder: string; name: OperationName; input: unknown; caller: Caller }
+  | { kind: 'perform'; folder: string; name: OperationName; input: unknown; caller: Caller; mapMode: MapMode }
   | { kind: 'planTool'; name: string; input: unknown }
-  | { kind: 'callTool'; folder: string; name: string; input: unknown; caller: Caller }
+  | { kind: 'callTool'; folder: string; name: string; input: unknown; caller: Caller; mapMode: MapMode }
   | { kind: 'setup'; request: SetupRequest }
   | { kind: 'close'; folder: string }
   | { kind: 'shutdown' };

@@ -10,6 +10,7 @@ interface Values {
   'capture.terminal': boolean;
   'capture.tasks': boolean;
   'capture.git': boolean;
+  'map.enabled': boolean;
   'resume.budget': number;
 }
 export type SettingName = keyof Values;
@@ -29,6 +30,7 @@ const RULES: Record<SettingName, Rule> = {
   'capture.terminal': SWITCH,
   'capture.tasks': SWITCH,
   'capture.git': SWITCH,
+  'map.enabled': SWITCH,
   'resume.budget': {
     expected: `a whole number from ${BUDGET.min} to ${BUDGET.max}`,
     accepts: (value) =>
@@ -46,6 +48,10 @@ export function setting<Name extends SettingName>(name: Name, scope?: vscode.Uri
 /** An invalid value counts as off, since it may be an attempt to turn capture off. */
 export function isCaptured(source: CaptureSource, scope: vscode.Uri): boolean {
   return read(`capture.${source}`, scope) === true;
+}
+
+export function isMapEnabled(scope: vscode.Uri): boolean {
+  return read('map.enabled', scope) === true;
 }
 
 /** The invalid settings of every open folder, each once. */

@@ -4,7 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { CtxError, messageOf } from '../model/errors';
 import { perform } from '../operations/table';
 import { callTool, DESTRUCTIVE, resolveCall } from '../operations/tools';
-import { Workspace } from '../operations/workspace';
+import { type MapMode, Workspace } from '../operations/workspace';
 import { findCheckout } from '../repo/checkout';
 import { answerSetup } from './agents/requests';
 import type { Call, Location, Reply, ToolPlan, WorkerSetup } from './protocol';
@@ -27,13 +27,13 @@ function answer(call: Call): unknown {
     case 'locate':
       return { root: findCheckout(call.folder).root, realFolder: realpathSync.native(call.folder) } satisfies Location;
     case 'perform':
-      return perform(call.name, workspaceOf(call.folder), call.input, call.caller);
+      return perform(call.name, workspaceFor(call), call.input, call.caller);
     case 'planTool': {
       const { operation } = resolveCall(call.name, call.input);
       return { operation, isDestructive: DESTRUCTIVE.includes(operation) } satisfies ToolPlan;
     }
     case 'callTool':
-      return callTool(call.name, workspaceOf(call.folder), call.input, call.caller);
+      return callTool(call.name, workspaceFor(call), call.input, call.caller);
     case 'setup':
       return answerSetup(call.request);
     case 'close':
@@ -41,6 +41,10 @@ function answer(call: Call): unknown {
     case 'shutdown':
       return Promise.all([...opened.keys()].map(close));
   }
+}
+
+function workspaceFor({ folder, mapMode }: { folder: string; mapMode: MapMode }): Workspace {
+  return Object.assign(workspaceOf(folder), { mapMode });
 }
 
 /** Opens on demand, so that a thread that replaces a crashed one needs no history. */

@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { failures } from './failures';
 import { hooks } from './hooks';
+import { indexing } from './indexing';
 import { localisation } from './localisation';
 import { replay } from './replay';
 import { speed } from './speed';
@@ -9,7 +10,7 @@ import { stories } from './stories';
 /** Each takes the words that follow its name. */
 const BENCHMARKS = { hooks, stories, failures, speed };
 /** These need data from outside the repository, and run only when named. */
-const WITH_DATA = { localisation, replay };
+const WITH_DATA = { localisation, replay, indexing };
 const ALL = { ...BENCHMARKS, ...WITH_DATA };
 
 async function main([name, ...args]) {

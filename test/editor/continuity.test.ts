@@ -23,6 +23,11 @@ describe('one task across two sessions', function () {
     assert.equal(shop.git('status', '--porcelain', '--ignored'), '');
   });
 
+  it('says where to look, from an index made by the packaged parser', async () => {
+    await shows(await window.chat('call ctx_map {"query":"unknown status"}'), /src\/parser\.js: .*status/, /\d: .*\(/);
+    assert.equal(shop.git('status', '--porcelain', '--ignored'), '');
+  });
+
   it('starts a task through a tool call in the Chat view', async () => {
     const input = { task: 'Support the BLOCKED status', hypothesis: 'the list of statuses is short' };
     await shows(await window.chat(`call ctx_checkpoint ${JSON.stringify(input)}`), /Support the BLOCKED status/);

@@ -47,6 +47,7 @@ async function invoke(services: Services, tool: DeclaredTool, input: Input): Pro
   if (plan.operation === 'resume') complete.budget ??= setting('resume.budget', project.folder);
   // VS Code has put the question to the user by now.
   if (plan.operation === 'memory.clear') complete.confirm = true;
+  if (plan.operation === 'map') await services.indexer.refresh(project);
   const text = await project.callTool(tool.name, complete);
   return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
 }

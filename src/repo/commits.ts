@@ -1,0 +1,38 @@
+/** The recent commits of a branch, with their messages and files. */
+import * as path from 'node:path';
+import type { Checkout } from './checkout';
+import { statOf } from './files';
+import { fieldsOf, tryGit } from './git';
+
+export interface Commit {
+  id: string;
+  message: string;
+  files: string[];
+}
+
+/** As many ids as fit a command line on Windows. */
+const IDS_PER_CALL = 400;
+
+/** Newest first, without merges. */
+export async function commitsBefore(checkout: Checkout, head: string, limit: number): Promise<string[]> {
+  const ids = await tryGit(checkout.root, ['rev-list', '--no-merges', `-n${limit}`, head, '--']);
+  return ids?.split('\n').filter(Boolean) ?? [];
+}
+
+/** Leaves out what Git cannot read, as in a partial clone. */
+export async function readCommits(checkout: Checkout, ids: readonly string[]): Promise<Commit[]> {
+  const args = ['log', '--no-walk', '--no-renames', '--name-only', '-z', '--format=%x00%x01%H%x00%B'];
+  const commits: Commit[] = [];
+  for (let start = 0; start < ids.length; start += IDS_PER_CALL) {
+    const log = await tryGit(checkout.root, [...args, ...ids.slice(start, start + IDS_PER_CALL), '--']);
+    for (const record of log?.split('\0\x01').slice(1) ?? []) {
+      const [id = '', message = '', ...files] = record.split('\0');
+      commits.push({ id, message, files: fieldsOf(files.join('\0').replace(/^\n/, '')) });
+    }
+  }
+  return commits;
+}
+
+export function isShallow({ git }: Checkout): boolean {
+  return git !== undefined && statOf(path.join(git.commonFolder, 'shallow')) !== undefined;
+}

@@ -1,0 +1,26 @@
+/** The thread that brings one checkout's map up to date, and ends. Any message asks it to save and stop. */
+import { parentPort, workerData } from 'node:worker_threads';
+import { explain } from '../model/errors';
+import { refreshMap } from '../operations/map-index';
+import { Workspace } from '../operations/workspace';
+
+export type MapReport =
+  { kind: 'progress'; done: number; total: number } | { kind: 'done'; read: number; problem?: string };
+
+const stop = new AbortController();
+const report = (message: MapReport): void => parentPort?.postMessage(message);
+parentPort?.once('message', () => stop.abort());
+
+async function refresh(folder: string): Promise<MapReport> {
+  const workspace = Workspace.open(folder);
+  if (workspace.isPaused()) return { kind: 'done', read: 0 };
+  const { read } = await refreshMap(workspace, {
+    signal: stop.signal,
+    onProgress: (done, total) => report({ kind: 'progress', done, total }),
+  });
+  return { kind: 'done', read, problem: workspace.takeWarnings()[0] };
+}
+
+refresh(workerData as string).then(report, (error: unknown) =>
+  report({ kind: 'done', read: 0, problem: explain(error) }),
+);
