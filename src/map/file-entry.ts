@@ -43,7 +43,8 @@ export async function entryOf(path: string, key: string, text: string): Promise<
   const counts = new Map<string, Occurrences>();
   let length = 0;
   for (const [word, { count, passages }] of wordsIn(text)) {
-    for (const term of termsOf(word)) {
+    // A copy, since termsOf remembers its words, and V8 keeps a whole text alive for a slice of it.
+    for (const term of termsOf(` ${word}`.slice(1))) {
       note(counts, term, count, passages);
       length += count;
     }

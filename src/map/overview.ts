@@ -39,9 +39,14 @@ export function mainFolders(map: RepoMap, most: number): [string, number][] {
 }
 
 function mainSymbols(map: RepoMap, path: string): CodeSymbol[] {
-  const outermost = map.detailOf(path).symbols.filter(({ kind, name }) => kind !== 'method' && !name.startsWith('_'));
+  const outermost = map
+    .detailOf(path)
+    .symbols.filter(
+      ({ kind, name, container }) => !(container && /^(method|function|property)$/.test(kind)) && /^[^_]./.test(name),
+    );
   // A short name is also a common word, so the size of a definition counts beside the files that refer to it.
   const worthOf = ({ name, startLine, endLine }: CodeSymbol): number =>
     Math.log1p(map.holders(termsOf(name).at(-1) ?? '').size) * Math.log(2 + endLine - startLine);
-  return best(new Map(outermost.map((symbol) => [symbol, worthOf(symbol)])), SYMBOLS).map(([symbol]) => symbol);
+  const distinct = [...new Map(outermost.map((symbol) => [symbol.name, symbol])).values()];
+  return best(new Map(distinct.map((symbol) => [symbol, worthOf(symbol)])), SYMBOLS).map(([symbol]) => symbol);
 }

@@ -27,6 +27,7 @@ export type SkipReason = 'too large' | 'binary' | 'minified' | 'too slow to pars
 
 /** People write lines of tens of characters. A short file of one long line does no harm. */
 const MINIFIED = { characters: 5_000, meanLine: 500 };
+const MOST_NESTING = 5_000;
 const SIGNATURE_LENGTH = 160;
 const NAME_LENGTH = 120;
 /** A function inside one of these is a method. */
@@ -60,6 +61,7 @@ export async function parse(
 ): Promise<Outline | SkipReason | undefined> {
   const language = languageOf(path);
   if (!language) return undefined;
+  if (isTooDeep(text)) return 'broken';
   const { parser, query } = await grammarOf(language);
   const deadline = performance.now() + milliseconds;
   let isLate = false;
@@ -80,6 +82,17 @@ export async function parse(
     // A parser that was stopped would otherwise carry on with the same file.
     parser.reset();
   }
+}
+
+/** Unwinding that many open brackets takes the parser seconds and hundreds of megabytes, and cannot be stopped. */
+function isTooDeep(text: string): boolean {
+  let depth = 0;
+  for (let at = 0; at < text.length && depth <= MOST_NESTING; at++) {
+    const character = text[at];
+    if (character === '(' || character === '[' || character === '{') depth++;
+    else if (depth > 0 && (character === ')' || character === ']' || character === '}')) depth--;
+  }
+  return depth > MOST_NESTING;
 }
 
 interface Definition {

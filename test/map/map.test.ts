@@ -132,6 +132,7 @@ describe('the index', () => {
     const store = repository({
       ...STORE,
       'huge.js': 'var a=1;'.repeat(700_000),
+      'nested.ts': 'f(<T>(a<\n'.repeat(100_000),
       'packed.js': 'var a=1;'.repeat(2_000),
       'blob.py': Buffer.from([1, 0, 2]),
       'build/out.py': 'def zebra(): pass\n',
@@ -139,7 +140,10 @@ describe('the index', () => {
       'client.py': `def connect(token="${secret}"): pass\n`,
     });
     const { status, text } = await store.do('map');
-    assert.match(text, /Skipped: blob\.py \(binary\), huge\.js \(too large\), packed\.js \(minified\)/);
+    assert.match(
+      text,
+      /Skipped: blob\.py \(binary\), huge\.js \(too large\), nested\.ts \(broken\), packed\.js \(minified\)/,
+    );
     assert.equal(status.freshness, 'fresh');
     await store.do('policy', { excludePaths: ['private/'] });
     assert.deepEqual(await pathsFor(store, 'zebra'), []);

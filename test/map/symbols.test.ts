@@ -87,6 +87,17 @@ describe('the outline of a file', () => {
     assert.equal(await outlineOf('a.js', 'var a=1;'.repeat(2000)), undefined);
   });
 
+  it('does not grow in memory over 5,000 files parsed twice', async () => {
+    const text = 'export function total(items) {\n  return items.length;\n}\n'.repeat(10);
+    const sizes = [];
+    for (let round = 0; round < 2; round++) {
+      for (let n = 0; n < 5000; n++) await outlineOf(`m${n}.js`, text);
+      const { rss, heapTotal } = process.memoryUsage();
+      sizes.push(rss - heapTotal);
+    }
+    assert.ok(sizes[1] - sizes[0] < 30e6, `${sizes}`);
+  });
+
   it('gives up at the time limit, and starts the next file afresh', async () => {
     assert.equal(await parse('a.js', 'function a() {}\n'.repeat(5000), 0), 'too slow to parse');
     assert.equal((await outlineOf('b.js', 'function b() {}\n')).symbols[0].name, 'b');
