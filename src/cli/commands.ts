@@ -11,6 +11,7 @@ export interface CommandSpec {
 
 export const GROUPS: Record<string, string> = {
   memory: 'add, find and correct what is remembered',
+  task: 'correct the Work State',
   handoff: 'leave and review notes for the next session',
 };
 
@@ -20,6 +21,7 @@ const task: [string, string] = ['--task <title>', 'the task, by title or id (def
 const limit: [string, string] = ['--limit <n>', 'show at most this many'];
 const filter = {
   kind: ['--kind <kind>', 'only this kind'],
+  tag: ['--tag <tag>', 'only those with this tag'],
   all: ['--all', 'also what is retired'],
   limit,
 } satisfies CommandSpec['flags'];
@@ -72,7 +74,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     flags: {
       kind: ['--kind <kind>', 'what it is (default: note)'],
       reason: ['--reason <text>', 'why'],
-      files,
+      files: ['--file <path>', 'what it is about: PATH, PATH:SYMBOL or PATH:12-20 (repeatable)'],
       tags: ['--tag <tag>', 'a tag (repeatable)'],
       supersedes: ['--supersedes <id>', 'the memory that this one replaces'],
     },
@@ -103,6 +105,55 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
   'handoff.list': { summary: 'list pending handoffs', flags: { all: ['--all', 'also reviewed ones'], limit } },
   'handoff.accept': { summary: 'make a handoff the Work State', argument: '<id>' },
   'handoff.discard': { summary: 'keep a handoff out of the capsule', argument: '<id>' },
+  'handoff.review': { summary: 'read a handoff: what was observed, what was claimed, and its diffs', argument: '<id>' },
+  'handoff.edit': {
+    summary: 'correct a handoff',
+    argument: '<id>',
+    flags: { summary: ['--summary <text>', 'where things stand'], next },
+  },
+  'handoff.restore': {
+    summary: 'bring back the uncommitted work of a handoff or a task',
+    argument: '<id>',
+    flags: {
+      dryRun: ['--dry-run', 'only show what would happen'],
+      files: ['--file <path>', 'only this file (repeatable)'],
+    },
+  },
+  'memory.edit': {
+    summary: 'rewrite a decision, a constraint or a note',
+    argument: '<id>',
+    flags: {
+      text: ['--text <text>', 'its new text'],
+      reason: ['--reason <text>', 'why'],
+      tags: ['--tag <tag>', 'its tags (repeatable)'],
+    },
+  },
+  'task.edit': {
+    summary: "replace a task's fields",
+    argument: '<id>',
+    flags: {
+      title: ['--title <title>', 'its new title'],
+      status: ['--status <status>', "the task's status"],
+      next,
+      hypothesis: ['--hypothesis <text>', 'what you now believe'],
+      discarded: ['--discarded <text>', 'all that is ruled out (repeatable)'],
+      risks: ['--risk <text>', 'all its risks (repeatable)'],
+      files: ['--file <path>', 'all its files (repeatable)'],
+    },
+  },
+  notes: { summary: 'list what is remembered about a file, by line', argument: '<file>' },
+  why: { summary: 'the decisions, failures and commits of FILE, FILE:SYMBOL or FILE:LINE', argument: '<file>' },
+  preview: {
+    summary: 'show what an agent would be told, why, and what was left out',
+    flags: { task: ['--task <text>', "the agent's request"], budget: ['--budget <tokens>', 'the most tokens to use'] },
+  },
+  stats: { summary: 'count what ctx has seen, with a timeline of sessions', flags: { limit } },
+  import: {
+    summary: 'read a file from `ctx export`, or the store of another tool',
+    argument: '<path>',
+    flags: { dryRun: ['--dry-run', 'only count'] },
+  },
+  export: { summary: 'print all durable memory', flags: { format: ['--format <format>', 'default: jsonl'] } },
   'handoff.release': {
     summary: 'give up a claimed task, leaving a handoff',
     flags: { task, summary: ['--summary <text>', 'where things stand'], next },

@@ -95,7 +95,7 @@ function addOperation(program: Command, name: OperationName, spec: CommandSpec):
     });
     if (options.json) print(JSON.stringify(result));
     else {
-      print(result.text);
+      print('report' in result ? result.report : result.text);
       printWarnings(result.warnings);
     }
     if ('checks' in result && result.checks.some((check) => check.status === 'error')) process.exitCode = 1;

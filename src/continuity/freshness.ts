@@ -10,6 +10,8 @@ export interface Freshness {
   mark: string;
   /** The memory's files as they are named today. */
   paths: string[];
+  /** Where its lines are today, for a note on a range. */
+  place?: string;
 }
 
 /** What became of one file, or of one definition in it. */
@@ -18,6 +20,7 @@ export interface Fate {
   symbol?: string;
   /** Where it is today. Absent when it is gone. */
   now?: string;
+  line?: number;
   isChanged: boolean;
 }
 
@@ -41,6 +44,7 @@ export function freshnessOf(fates: readonly Fate[]): Freshness {
   const isAllGone = gone.length > 0 && gone.length === fates.length;
   return {
     state: isAllGone ? 'gone' : gone.length + changed.length > 0 ? 'changed' : moved.length > 0 ? 'moved' : 'fresh',
+    place: fates.flatMap(({ now, line }) => (line === undefined ? [] : `${now}:${line}`))[0],
     mark: marks.filter(Boolean).join('; '),
     paths: [...new Set(fates.flatMap(({ now }) => now ?? []))],
   };

@@ -3,6 +3,7 @@ import { type Data, type Item, revise } from '../model/items';
 import type { Draft } from '../model/record';
 import { listed, oneLine } from '../model/text';
 import { commandResultsOf, runsOf, type Session } from './sessions';
+import type { Snapshot } from './snapshot';
 import type { Verified } from './verification';
 
 export type Handoff = Item<'handoff'>;
@@ -14,6 +15,7 @@ export interface SessionWork extends Verified {
   files: string[];
   edits: Record<string, string>;
   failures: string[];
+  snapshot: Snapshot;
 }
 
 export function draftIdOf(session: Session): string {
@@ -33,6 +35,7 @@ export function draftOf(session: Session, work: SessionWork): Handoff | undefine
     ...work,
     state: 'pending',
     draft: true,
+    isEdited: false,
     summary: summary.filter(Boolean).join('; '),
     next: '',
     commands,

@@ -73,7 +73,7 @@ export function summaryLine(
   };
 }
 
-export function handoffLine({ item, reason }: Recalled<Handoff>, now: number): Line {
+export function handoffLine({ item, reason, marks = [] }: Recalled<Handoff>, now: number): Line {
   const { draft, title, summary, next, files, commands, verification, basis, state } = item.data;
   return {
     key: item.id,
@@ -82,8 +82,8 @@ export function handoffLine({ item, reason }: Recalled<Handoff>, now: number): L
     showsId: true,
     age: ago(item.updated, now),
     text: summary || next || title,
-    marks: [state === 'pending' ? 'unreviewed' : '', draft && verification === 'verified' ? basis : ''],
-    more: summary && next && item.data.task === undefined ? `Next: ${next}` : undefined,
+    marks: [state === 'pending' ? 'unreviewed' : '', draft && verification === 'verified' ? basis : '', ...marks],
+    more: summary && next && (draft || item.data.task === undefined) ? `Next: ${next}` : undefined,
     item,
     reason,
     basis: draft ? 'observed' : 'claimed',
@@ -130,7 +130,7 @@ export function lessonLine({ item, reason, score, freshness, marks = [] }: Recal
     label: labels[item.kind],
     showsId: true,
     text: item.data.text,
-    marks: [freshness?.mark ?? '', ...marks],
+    marks: [freshness?.place ?? '', freshness?.mark ?? '', ...marks],
     item,
     reason,
     score,

@@ -63,6 +63,7 @@ export const EVENT_SHAPES = {
 
 export const EVENT_DETAIL = z.object({
   changed: z.optional(z.record(z.string(), z.string())),
+  excluded: z.optional(z.array(z.string())),
   output: maybeText,
 });
 
@@ -80,4 +81,6 @@ export interface TreeState {
   head?: string;
   /** Path to blob id. An empty id is a deleted file. */
   changed: Record<string, string>;
+  /** What stands for the changed files that are excluded: a secret file's name, or the user's own pattern. */
+  excluded?: string[];
 }

@@ -47,6 +47,15 @@ export const FAILURE_READING = z.looseObject({
 
 const steps = z._default(z.array(STEP), () => []);
 
+/** Each uncommitted file with the commit that it differed from, and what was changed too but is excluded. */
+const snapshot = z._default(
+  z.looseObject({
+    files: z.record(z.string(), z.looseObject({ blob: z.string(), commit: maybeText })),
+    excluded: texts,
+  }),
+  () => ({ files: {}, excluded: [] }),
+);
+
 const memory = {
   state: z._default(z.enum(MEMORY_STATES), 'active'),
   pinned: flag,
@@ -67,6 +76,16 @@ const lesson = z.looseObject({
   symbols: z._default(
     z.array(z.looseObject({ path: z.string(), name: z.string(), container: maybeText, hash: z.string() })),
     () => [],
+  ),
+  /** The lines that it is about, with a hash of each and of `lead` lines before them. */
+  range: z.optional(
+    z.looseObject({
+      path: z.string(),
+      start: z.number(),
+      end: z.number(),
+      lead: z.number(),
+      lines: z.array(z.string()),
+    }),
   ),
   /** The uncommitted work that it was written amid, by which its landing on another branch is told. */
   edits: blobs,
@@ -94,6 +113,7 @@ export const ITEM_SHAPES = {
     gaps: z._default(z.array(z.looseObject({ kind: z.string(), text: z.string(), steps })), () => []),
     gapsAt: count,
     edits: blobs,
+    snapshot,
     /** Where it was last worked on, which is where it loads. */
     place,
   }),
@@ -101,6 +121,9 @@ export const ITEM_SHAPES = {
     state: z._default(z.enum(['pending', 'accepted', 'discarded', 'superseded']), 'pending'),
     /** Put together from evidence, for a session that never finalized. */
     draft: flag,
+    /** Whether a person has rewritten its summary. */
+    isEdited: flag,
+    snapshot,
     /** The event whose prompt stands in for a title while it is kept. */
     intent: maybeText,
     task: maybeText,
@@ -136,6 +159,8 @@ export const ITEM_SHAPES = {
       verdict: 'not_evaluated' as const,
       findings: {},
     })),
+    /** Absent where no first file was suggested, or nothing was edited. */
+    editedFirstFile: z.optional(z.boolean()),
     gaps: texts,
     decisions: texts,
     failures: texts,

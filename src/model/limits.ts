@@ -12,6 +12,8 @@ export const LIMITS = {
   recordBytes: 4 * 1024 * 1024,
   /** Lines of JSON Lines input in one call. */
   inputLines: 200_000,
+  /** Bytes of one file that is imported. */
+  importBytes: 256 * 1024 * 1024,
   /** Characters of a request that are searched, and the distinct terms taken from them. */
   query: 20_000,
   queryTerms: 48,

@@ -1,6 +1,7 @@
 /** Ties a memory to the definitions that it names, and later finds what became of them and of their files. */
 import * as path from 'node:path';
 import { type Fate, type Freshness, freshnessOf } from '../continuity/freshness';
+import { findRange, type RangeAnchor } from '../continuity/ranges';
 import { isGeneric } from '../continuity/relevance';
 import { type CodeSymbol, isParsed, outlineOf } from '../map/symbols';
 import { hashOf } from '../model/ids';
@@ -10,6 +11,7 @@ import { termsOf } from '../model/terms';
 import type { Checkout } from '../repo/checkout';
 import { readText, statOf } from '../repo/files';
 import { changesSince } from '../repo/history';
+import { resolveStored } from '../repo/paths';
 import type { Tree } from '../repo/tree';
 
 export type SymbolAnchor = Data<'note'>['symbols'][number];
@@ -17,6 +19,7 @@ export interface Anchored {
   /** Path to blob id. */
   anchors: Record<string, string>;
   symbols?: readonly SymbolAnchor[];
+  range?: RangeAnchor;
   /** The commit that it was written at. */
   commit?: string;
 }
@@ -27,14 +30,19 @@ const FILES_SEARCHED = 40;
 
 /** Reads and parses each file at most once. */
 export class Sources {
-  private readonly texts = new Map<string, string>();
+  private readonly texts: Map<string, string>;
   private readonly outlines = new Map<string, Promise<CodeSymbol[] | undefined>>();
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    unsaved: Record<string, string> = {},
+  ) {
+    this.texts = new Map(Object.entries(unsaved));
+  }
 
   text(file: string): string {
     if (!this.texts.has(file)) {
-      const absolute = path.join(this.root, file);
+      const absolute = resolveStored(this.root, file) ?? '';
       const stat = statOf(absolute);
       this.texts.set(file, (stat?.isFile() && stat.size <= LIMITS.keptFileBytes && readText(absolute)) || '');
     }
@@ -99,7 +107,7 @@ export class Fates {
   }
 
   /** Undefined where the working tree cannot be read. */
-  async freshnessOf({ anchors, symbols = [], commit }: Anchored): Promise<Freshness | undefined> {
+  async freshnessOf({ anchors, symbols = [], range, commit }: Anchored): Promise<Freshness | undefined> {
     const { digest, files } = await this.tree();
     if (digest === undefined) return undefined;
     const fates: Fate[] = [];
@@ -108,7 +116,16 @@ export class Fates {
       // A folder, an ignored file and a file yet to be written have no content to compare.
       const isChanged = now !== undefined && blob !== '' && files.has(now) && files.get(now) !== blob;
       const own = symbols.filter((symbol) => symbol.path === file);
-      if (own.length === 0 || (now !== undefined && !isChanged))
+      if (range?.path === file && now !== undefined) {
+        const found = findRange(range, this.sources.text(now));
+        fates.push({
+          path: file,
+          symbol: `its place in ${now}`,
+          now: found && now,
+          line: found?.startLine,
+          isChanged: found?.isChanged ?? true,
+        });
+      } else if (own.length === 0 || (now !== undefined && !isChanged))
         fates.push({ path: file, now: blob === '' ? (now ?? file) : now, isChanged });
       else for (const symbol of own) fates.push(await this.fateOfSymbol(symbol, now, commit));
     }
@@ -118,7 +135,7 @@ export class Fates {
   /** Where a file is today: in its place, where Git sees it renamed, or where its content or its name has turned up. */
   async pathNow(file: string, blob: string | undefined, commit: string | undefined): Promise<string | undefined> {
     const { files } = await this.tree();
-    if (files.has(file) || statOf(path.join(this.checkout.root, file))) return file;
+    if (files.has(file) || statOf(resolveStored(this.checkout.root, file) ?? '')) return file;
     const changes = await this.changedSince(commit);
     const renamed = [...changes].find(([, from]) => from === file)?.[0];
     if (renamed && files.has(renamed)) return renamed;

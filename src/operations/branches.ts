@@ -30,7 +30,7 @@ export class Branches {
   async standingOf(where: Place, time: number, edits: Record<string, string>): Promise<Standing> {
     if (await this.isHere(where, time)) return 'here';
     const { workspace, place } = this.memory;
-    if (!place.commit) return 'elsewhere';
+    if (!place.commit) return where.commit === undefined && Object.keys(edits).length === 0 ? 'landed' : 'elsewhere';
     const key = JSON.stringify([where, edits]);
     if (!this.landings.has(key)) this.landings.set(key, hasLanded(workspace, where, edits, place.commit));
     return (await this.landings.get(key)) ? 'landed' : 'elsewhere';

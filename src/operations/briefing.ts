@@ -12,7 +12,9 @@ import {
   taskLines,
 } from '../continuity/lines';
 import { sharedTerms, subjectTermsOf, termsNeeded } from '../continuity/relevance';
+import { lostFiles } from '../continuity/snapshot';
 import { chooseTask, normalTitle, type OpenTask, type WorkState, workStateOf } from '../continuity/work-state';
+import { outlineOf } from '../map/symbols';
 import { searchTextOf } from '../model/describe';
 import type { Contract } from '../model/events';
 import { namedFiles } from '../model/file-roles';
@@ -20,6 +22,7 @@ import { shortId } from '../model/ids';
 import type { Item } from '../model/items';
 import { DAY } from '../model/limits';
 import { unique } from '../model/text';
+import { readCommitted } from '../repo/history';
 import { Branches } from './branches';
 import { placeName } from './describe';
 import { liveDrafts, withIntent } from './drafts';
@@ -28,6 +31,7 @@ import { gatherGrounds } from './grounds';
 import type { Memory } from './memory';
 import { recallFailures, recallLessons, recallSummary } from './recall';
 import type { Focus } from './relevant';
+import { isHalfWritten } from './restore-plan';
 
 export interface Briefing {
   /** The opening line, from its fullest wording to its shortest. */
@@ -47,6 +51,7 @@ export interface Briefing {
 
 /** Lines of each kind that are offered for each 500 tokens of budget. */
 const OFFERED = { lessons: 8, failures: 3, handoffs: 2, otherTasks: 2 };
+const FILES_PARSED = 5;
 /** A finished session is news for this long. */
 const FINISHED_IS_NEWS = 7 * DAY;
 
@@ -136,7 +141,11 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     ...(summary
       ? [summaryLine({ item: summary, reason: 'the last finalized session of this work' }, digest, now)]
       : []),
-    ...shownHandoffs.map((item) => handoffLine({ item, reason: 'left for the next session' }, now)),
+    ...(await Promise.all(
+      shownHandoffs.map(async (item) =>
+        handoffLine({ item, reason: 'left for the next session', marks: await marksOfWork(memory, item) }, now),
+      ),
+    )),
     ...failures.chosen.map((failure) => failureLine(failure, now)),
     ...lessons.chosen.map((lesson) => lessonLine(lesson, now)),
     ...(earlier ? [summaryLine(earlier, digest, now)] : []),
@@ -163,6 +172,20 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     workState,
     contract,
   };
+}
+
+/** Says when a handoff's work is no longer in the working tree, or was cut off in mid-edit. */
+async function marksOfWork(memory: Memory, { id, data, heads }: Handoff): Promise<string[]> {
+  const lost = lostFiles(data.snapshot, await memory.tree()).filter((file) => data.files.includes(file));
+  if (lost.length > 0) return [`not in the working tree: ctx handoff restore ${shortId(id)}`];
+  const isCutOff = data.draft && heads.length > 0 && data.verification !== 'verified';
+  const { sources } = memory.fates;
+  for (const file of isCutOff ? data.files.slice(0, FILES_PARSED) : []) {
+    if (!(await outlineOf(file, sources.text(file)))?.hasErrors) continue;
+    const before = await readCommitted(memory.workspace.checkout, data.snapshot.files[file]?.commit, file);
+    if (await isHalfWritten(file, before ?? '', sources.text(file))) return [`${file} was left half-written`];
+  }
+  return [];
 }
 
 /** Follows the task's files to where they have moved. */

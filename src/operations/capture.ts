@@ -44,10 +44,11 @@ export async function capturePolicy(workspace: Workspace): Promise<Policy> {
 
 export function treeFields(state: TreeState | undefined): { tree?: EventBody<'run'>['tree']; detail?: EventDetail } {
   if (state?.digest === undefined) return {};
-  const hasChanges = Object.keys(state.changed).length > 0;
+  const excluded = state.excluded?.length ? state.excluded : undefined;
+  const hasChanges = Object.keys(state.changed).length > 0 || excluded;
   return {
     tree: { digest: state.digest, head: state.head },
-    detail: hasChanges ? { changed: state.changed } : undefined,
+    detail: hasChanges ? { changed: state.changed, excluded } : undefined,
   };
 }
 
@@ -138,10 +139,15 @@ export async function recordEdits(
 }
 
 /** Looks at the working tree, for edits that no tool or save announced. */
-export async function recordTree(workspace: Workspace, kind: 'edit' | 'end', caller: Caller): Promise<void> {
+export async function recordTree(
+  workspace: Workspace,
+  kind: 'edit' | 'end',
+  caller: Caller,
+  paths?: string[],
+): Promise<void> {
   const state = await workspace.tree().catch(() => undefined);
   const { tree, detail } = treeFields(state);
-  await workspace.write([{ kind, body: { tree }, detail }], caller);
+  await workspace.write([{ kind, body: { tree, paths }, detail }], caller);
   if (state) keepContents(workspace, state.changed);
 }
 

@@ -12,7 +12,7 @@ import { placeName } from './describe';
 import { refusal } from './lease-refusal';
 import { openMemoryWithTree } from './open-memory';
 import { anyText, choice, name, names, operation, texts } from './operation';
-import { editsOf, knownBlobs } from './session-work';
+import { editsOf, knownBlobs, snapshotOfSession } from './session-work';
 
 export const checkpoint = operation(
   {
@@ -48,6 +48,8 @@ export const checkpoint = operation(
     const { status, next, discarded, risks, verified, unverified } = input;
     const isRuledOut = task !== undefined && discarded?.includes(task.data.hypothesis);
     const edits = knownBlobs(await editsOf(memory, session, await memory.tree()));
+    await workspace.withWritableJournal((journal) => journal.create());
+    const snapshot = snapshotOfSession(memory, undefined, await memory.tree());
     const { id, draft } = writeTask(
       memory,
       subject,
@@ -56,6 +58,7 @@ export const checkpoint = operation(
         state: status === 'done' ? 'resolved' : 'active',
         hypothesis: input.hypothesis ?? (isRuledOut ? '' : undefined),
         next,
+        snapshot: Object.keys(snapshot.files).length > 0 ? snapshot : undefined,
         nextAt: next === undefined ? undefined : memory.now,
         unverified: unverified ?? (verified && task?.data.unverified.filter((claim) => !verified.includes(claim))),
         edits: Object.keys(edits).length > 0 ? { ...task?.data.edits, ...edits } : undefined,

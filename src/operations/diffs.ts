@@ -1,5 +1,6 @@
 import { LIMITS } from '../model/limits';
 import { redact } from '../model/redact';
+import { clip } from '../model/text';
 import { type FileChange, readBlob } from '../repo/history';
 import { Contents } from '../store/contents';
 import type { Workspace } from './workspace';
@@ -14,26 +15,28 @@ const LOCKFILE = /(^|\/)([\w.-]+\.lock|package-lock\.json|pnpm-lock\.yaml|go\.su
 
 /** A redacted unified diff of at most `budget` characters. Files whose content was not kept are left out. */
 export async function diffOf(workspace: Workspace, changes: readonly FileChange[], budget: number): Promise<string> {
-  if (changes.length === 0) return '';
-  const { structuredPatch } = await import('diff');
-  let diff = '';
+  const diffs: string[] = [];
   for (const { path, before, after } of changes.filter((change) => !LOCKFILE.test(change.path)).slice(0, MOST_FILES)) {
     const [from, to] = await Promise.all([textOfBlob(workspace, before), textOfBlob(workspace, after)]);
-    if (from === undefined || to === undefined) continue;
-    const patch = structuredPatch(path, path, from, to, '', '', {
-      context: CONTEXT_LINES,
-      maxEditLength: MOST_EDITED_LINES,
-    });
-    const rows = (patch?.hunks ?? []).flatMap((hunk) => [
-      `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-      ...hunk.lines.map((line) => line.slice(0, LONGEST_LINE)),
-    ]);
-    for (const row of rows.length > 0 ? [`--- a/${path}\n+++ b/${path}`, ...rows] : []) {
-      if (diff.length + row.length > budget) return `${diff}…`;
-      diff += `${row}\n`;
-    }
+    const room = budget - diffs.join('\n').length;
+    if (from !== undefined && to !== undefined && room > LONGEST_LINE)
+      diffs.push(await diffOfTexts(path, from, to, room));
   }
-  return diff.trimEnd();
+  return diffs.filter(Boolean).join('\n');
+}
+
+export async function diffOfTexts(path: string, before: string, after: string, budget: number): Promise<string> {
+  const { structuredPatch } = await import('diff');
+  const [from = '', to = ''] = [before, after].map((text) => redact(text.replaceAll('\r\n', '\n')));
+  const patch = structuredPatch(path, path, from, to, '', '', {
+    context: CONTEXT_LINES,
+    maxEditLength: MOST_EDITED_LINES,
+  });
+  const rows = (patch?.hunks ?? []).flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines.map((line) => line.slice(0, LONGEST_LINE)),
+  ]);
+  return rows.length > 0 ? clip([`--- a/${path}`, `+++ b/${path}`, ...rows].join('\n'), budget - 1) : '';
 }
 
 /** Redacted, from what was kept or from Git. */

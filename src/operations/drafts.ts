@@ -1,14 +1,16 @@
 /** Draft handoffs: derived while a session is open, and stored once it is over so that they outlive its evidence. */
 import { draftIdOf, draftOf, type Handoff, replaceHandoffs } from '../continuity/handoffs';
 import { runsOf, type Session, sessionsOf, statedRequest } from '../continuity/sessions';
+import { lostFiles } from '../continuity/snapshot';
 import { standingOf, verify } from '../continuity/verification';
 import { isSameLine } from '../continuity/work-state';
+import type { Event } from '../model/events';
 import { derivedId } from '../model/ids';
 import type { Draft, Place } from '../model/record';
-import { oneLine } from '../model/text';
+import { oneLine, unique } from '../model/text';
 import type { Store } from '../store/store';
 import type { Memory } from './memory';
-import { editsOf, failuresOf, knownBlobs } from './session-work';
+import { editsOf, failuresOf, knownBlobs, snapshotOfSession } from './session-work';
 
 /** Sessions stay in view this long after the next one began, so that a late call still finds its own. */
 const SESSIONS_KEPT_IN_VIEW = 4;
@@ -28,11 +30,16 @@ export async function deriveDraft(memory: Memory, session: Session): Promise<Han
   const task = store.items.get(session.task, 'task');
   const editedSince = !seesToday && session.events.some(({ kind, id }) => kind === 'edit' && id > (lastSeen?.id ?? ''));
   const checks = editedSince ? [] : store.events.checksAt(session.where.checkout, end?.digest);
+  const snapshot = snapshotOfSession(memory, session, seesToday ? end : undefined);
+  // Work that has been reset since is no edit any more, but is what the handoff is there to save.
+  const before = store.events.treeAt(session.baseline)?.changed ?? {};
+  const lost = end ? lostFiles(snapshot, end).filter((file) => before[file] !== snapshot.files[file]?.blob) : [];
   return draftOf(session, {
+    snapshot,
     title: task?.data.title ?? oneLine(statedRequest(session) ?? '', 200),
     intent: task ? undefined : session.prompted,
     task: task?.id,
-    files: [...edits.keys()],
+    files: unique([...edits.keys(), ...lost]),
     edits: knownBlobs(edits),
     failures: failuresOf(memory, session),
     ...verify('partial', standingOf(checks), runsOf(session)),
@@ -48,7 +55,10 @@ export async function liveDrafts(memory: Memory): Promise<Handoff[]> {
 
 /** The record that stores a draft, or brings a stored one up to date. */
 export function recordOfDraft({ store }: Memory, session: Session, draft: Handoff): Draft {
-  const after = store.items.get(draft.id)?.heads;
+  const stored = store.items.get(draft.id, 'handoff');
+  const after = stored?.heads;
+  // What a person wrote into it outlasts more work by its session.
+  const { next, summary, isEdited } = stored?.data ?? draft.data;
   return {
     id: versionIdOf(session),
     kind: 'handoff',
@@ -56,7 +66,7 @@ export function recordOfDraft({ store }: Memory, session: Session, draft: Handof
     after,
     by: draft.by,
     where: draft.where,
-    body: draft.data,
+    body: { ...draft.data, next, ...(isEdited ? { summary, isEdited } : {}) },
   };
 }
 
@@ -94,6 +104,11 @@ export async function storeDrafts(memory: Memory): Promise<void> {
 }
 
 function needsDraft({ items }: Store, session: Session): boolean {
+  const stored = items.get(draftIdOf(session), 'handoff');
+  const isWork = (event: Event): boolean =>
+    event.kind === 'run' || (event.kind === 'edit' && event.body.paths.length > 0);
+  const isReviewed = stored && (stored.data.state !== 'pending' || stored.data.isEdited || stored.data.next !== '');
+  if (isReviewed && !session.events.some((event) => isWork(event) && event.time > stored.updated)) return false;
   return !items.isKnown(versionIdOf(session)) && !items.isForgotten(draftIdOf(session));
 }
 

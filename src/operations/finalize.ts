@@ -2,6 +2,7 @@ import * as path from 'node:path';
 import * as z from 'zod/mini';
 import { draftIdOf, replaceHandoffs } from '../continuity/handoffs';
 import { commandResultsOf, runsOf, type Session, sessionOfCall, statedRequest } from '../continuity/sessions';
+import { snapshotOf } from '../continuity/snapshot';
 import { isSameLine, normalTitle } from '../continuity/work-state';
 import { CtxError } from '../model/errors';
 import { hashOf, newId, shortId } from '../model/ids';
@@ -113,15 +114,23 @@ export const finalize = operation(
       commands: commandResultsOf(runs),
       session: session?.id,
     };
+    const suggested = session?.resume?.body.contract?.expectedFirstFiles[0];
     const failures = failuresOf(memory, session);
     const handoff = isFinished
       ? undefined
-      : create('handoff', newId(), { ...common, summary: input.summary, failures, edits: knownBlobs(edits) });
+      : create('handoff', newId(), {
+          ...common,
+          summary: input.summary,
+          failures,
+          edits: knownBlobs(edits),
+          snapshot: snapshotOf([{ tree, isEdit: false }]),
+        });
     const summary = create('summary', newId(), {
       ...common,
       text: input.summary,
       compliance,
       gaps: gaps.map((gap) => gap.text),
+      editedFirstFile: suggested === undefined || files.length === 0 ? undefined : edits.has(suggested),
       digest: tree.digest,
       claimedFiles: named.filter((file) => !edits.has(file)),
       decisions: decisions.map((decision) => decision.id),

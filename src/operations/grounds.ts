@@ -1,5 +1,4 @@
 /** Gathers what a contract rests on, from the most direct evidence to the least. */
-import * as path from 'node:path';
 import type { FileOffer, Grounds, TestOffer } from '../continuity/contract';
 import type { Failure } from '../continuity/failures';
 import { clearsFloor, subjectTermsOf } from '../continuity/relevance';
@@ -10,6 +9,7 @@ import { areaOf, isDocument, namedFiles } from '../model/file-roles';
 import type { CommandResult } from '../model/items';
 import { counted } from '../model/text';
 import { statOf } from '../repo/files';
+import { resolveStored } from '../repo/paths';
 import { guessFiles } from './map-advice';
 import type { Memory } from './memory';
 
@@ -55,17 +55,21 @@ export async function gatherGrounds(memory: Memory, situation: Situation): Promi
     const found = inferTestCommand(memory.workspace.checkout.root, tracked, files[0]?.path);
     return found && { ...found, source: 'inferred', reason: "inferred from the project's files; never seen to run" };
   };
-  const test = isProse ? undefined : (failingCheck(failures) ?? seenToPass(memory, situation, strategy) ?? inferred());
+  const test = isProse
+    ? undefined
+    : (failingCheck(failures.filter(({ data }) => memory.store.events.get(data.lastRun, 'run'))) ??
+      seenToPass(memory, situation, strategy) ??
+      inferred());
   return { next: workState?.next ?? '', failure: failures[0], files, test };
 }
 
 export function isUsable(memory: Memory, { data }: Strategy): boolean {
   const targets = data.steps.flatMap((step) => step.targets).filter((target) => !/[*?]/.test(target));
-  return [data.folder, ...targets].every((file) => fileExists(memory, file));
+  return data.command !== '' && [data.folder, ...targets].every((file) => fileExists(memory, file));
 }
 
 function fileExists({ workspace }: Memory, file: string): boolean {
-  return statOf(path.join(workspace.checkout.root, file)) !== undefined;
+  return statOf(resolveStored(workspace.checkout.root, file) ?? '') !== undefined;
 }
 
 /** The strategy of the area that the work is in; with no files known, the one that worked for tasks like this. */
@@ -106,7 +110,8 @@ function seenToPass(
   { lastCommands }: Situation,
   strategy: Strategy | undefined,
 ): TestOffer | undefined {
-  if (strategy) {
+  // Without steps it was never seen to run here, and only says where to start.
+  if (strategy && strategy.data.steps.length > 0) {
     const { command, folder, durationMs, successes, area } = strategy.data;
     const reason = `the narrowest check that passed in ${counted(successes, 'verified session')} in ${area === '.' ? 'the root' : area}`;
     return { command, folder, durationMs, source: 'strategy', reason, strategy };

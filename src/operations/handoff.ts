@@ -4,7 +4,7 @@ import { commandResultsOf, runsOf } from '../continuity/sessions';
 import { standingOf, verify } from '../continuity/verification';
 import { CtxError } from '../model/errors';
 import { newId, shortId } from '../model/ids';
-import { create, revise } from '../model/items';
+import { type Changes, create, revise } from '../model/items';
 import type { Draft } from '../model/record';
 import { ago, oneLine, unique } from '../model/text';
 import { currentTask, ownSession, writeTask } from './current-task';
@@ -14,9 +14,10 @@ import { findItem } from './find-item';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
 import { anyText, name, names, operation, pageSize } from './operation';
-import { editsOf, failuresOf, knownBlobs } from './session-work';
+import { editsOf, failuresOf, knownBlobs, snapshotOfSession } from './session-work';
 
-export type HandoffRow = Row & Omit<Handoff['data'], 'edits' | 'session' | 'task'> & { agent: string; isLive: boolean };
+export type HandoffRow = Row &
+  Omit<Handoff['data'], 'edits' | 'session' | 'task' | 'snapshot'> & { agent: string; isLive: boolean };
 
 export const addHandoff = operation(
   { summary: z.optional(anyText), next: z.optional(anyText), task: z.optional(name), files: z.optional(names) },
@@ -28,6 +29,7 @@ export const addHandoff = operation(
     const { store, place } = memory;
     const session = ownSession(memory, caller);
     const tree = await memory.tree();
+    await workspace.withWritableJournal((journal) => journal.create());
     const edits = await editsOf(memory, session, tree);
     const open = (await currentTask(memory, session, input.task))?.task;
     const started = !open && input.task ? writeTask(memory, input.task, { edits: knownBlobs(edits) }) : undefined;
@@ -39,6 +41,7 @@ export const addHandoff = operation(
       next,
       files: unique([...edits.keys(), ...named]),
       edits: knownBlobs(edits),
+      snapshot: snapshotOfSession(memory, undefined, tree),
       commands: commandResultsOf(runsOf(session)),
       failures: failuresOf(memory, session),
       session: session?.id,
@@ -77,7 +80,7 @@ export const listHandoffs = operation(
 export const acceptHandoff = operation({ id: name }, async (workspace, { id }, caller) => {
   const memory = await openMemory(workspace);
   const handoff = await findHandoff(memory, id);
-  const { title, summary, next, files, edits } = withIntent(memory, handoff).data;
+  const { title, summary, next, files, edits, snapshot } = withIntent(memory, handoff).data;
   const existing = memory.store.items.get(handoff.data.task, 'task');
   const task = writeTask(
     memory,
@@ -85,12 +88,17 @@ export const acceptHandoff = operation({ id: name }, async (workspace, { id }, c
     {
       state: 'active',
       status: 'active',
+      snapshot: Object.keys(snapshot.files).length > 0 ? snapshot : undefined,
       edits: { ...existing?.data.edits, ...edits },
       ...(next ? { next, nextAt: memory.now } : {}),
     },
     { files: files.slice(0, 20) },
   );
-  await workspace.write([task.draft, ...review(memory, handoff, { state: 'accepted', task: task.id })], caller, true);
+  await workspace.write(
+    [task.draft, ...reviseHandoff(memory, handoff, { state: 'accepted', task: task.id })],
+    caller,
+    true,
+  );
   const text = `Accepted [${shortId(handoff.id)}]: it is now the Work State [${shortId(task.id)}] in ${placeName(memory)}.`;
   return { id: handoff.id, state: 'accepted', task: task.id, text };
 });
@@ -102,7 +110,7 @@ export const discardHandoff = operation({ id: name }, async (workspace, { id }, 
     .list({ kinds: ['summary'], task: handoff.data.task, limit: 50 })
     .filter(({ data }) => data.handoff === handoff.id)
     .map((summary) => revise(summary, { state: 'stale', retiredBecause: 'its handoff was discarded' }));
-  await workspace.write([...review(memory, handoff, { state: 'discarded' }), ...summaries], caller, true);
+  await workspace.write([...reviseHandoff(memory, handoff, { state: 'discarded' }), ...summaries], caller, true);
   return {
     id: handoff.id,
     state: 'discarded',
@@ -120,17 +128,19 @@ export async function handoffRows(
   const live = await liveDrafts(memory);
   const found = items.list({ kinds: ['handoff'], states, limit });
   const stored = found.filter(({ id }) => !live.some((draft) => draft.id === id));
-  const rows = [...live, ...stored].slice(0, limit).map((handoff): HandoffRow => {
-    const { edits, session, task, ...data } = withIntent(memory, handoff).data;
-    return { ...rowOf(handoff), ...data, agent: handoff.by.agent, isLive: live.includes(handoff) };
-  });
+  const rows = [...live, ...stored].slice(0, limit).map((handoff) => handoffRowOf(memory, handoff));
   return {
     items: rows,
     total: live.length + items.count({ kinds: ['handoff'], states }) - (found.length - stored.length),
   };
 }
 
-async function findHandoff(memory: Memory, id: string): Promise<Handoff> {
+export function handoffRowOf(memory: Memory, handoff: Handoff): HandoffRow {
+  const { edits, session, task, snapshot, ...data } = withIntent(memory, handoff).data;
+  return { ...rowOf(handoff), ...data, agent: handoff.by.agent, isLive: handoff.heads.length === 0 };
+}
+
+export async function findHandoff(memory: Memory, id: string): Promise<Handoff> {
   const item = await findItem(memory, id);
   if (item.kind === 'handoff') return item;
   throw new CtxError(
@@ -141,11 +151,7 @@ async function findHandoff(memory: Memory, id: string): Promise<Handoff> {
 }
 
 /** The draft of an open session has no record yet, so it is stored first. */
-function review(
-  memory: Memory,
-  handoff: Handoff,
-  changes: { state: 'accepted' | 'discarded'; task?: string },
-): Draft[] {
+export function reviseHandoff(memory: Memory, handoff: Handoff, changes: Changes<'handoff'>): Draft[] {
   const session = memory.sessions.find(({ id }) => id === handoff.data.session);
   if (handoff.heads.length > 0 || !session) return [revise(handoff, changes)];
   const stored = recordOfDraft(memory, session, handoff);

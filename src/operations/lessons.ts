@@ -1,3 +1,4 @@
+import { anchorRange, type RangeAnchor } from '../continuity/ranges';
 import { CtxError } from '../model/errors';
 import { isDocument, isTestFile } from '../model/file-roles';
 import { newId } from '../model/ids';
@@ -12,9 +13,15 @@ export interface LessonInput {
   kind?: LessonKind;
   text: string;
   reason?: string;
-  /** Each is a path, or `path:symbol`. */
+  /** Each is a path, `path:symbol`, `path:12` or `path:12-20`. */
   files?: string[];
   tags?: string[];
+}
+
+interface Anchor {
+  path: string;
+  symbol?: SymbolAnchor;
+  range?: RangeAnchor;
 }
 
 /** Files of the surrounding work that are kept with a lesson: enough to tell whether that work has landed. */
@@ -29,7 +36,7 @@ export async function draftLessons(
   amid: Record<string, string>,
 ): Promise<(Draft & { id: string })[]> {
   const sources = new Sources(workspace.checkout.root);
-  const places = new Map<string, { path: string; symbol?: SymbolAnchor }>();
+  const places = new Map<string, Anchor>();
   for (const named of unique(inputs.flatMap((input) => input.files ?? [])))
     places.set(named, await placeOf(workspace, sources, named));
   const blobs = await hashFiles(workspace.checkout, unique([...places.values()].map(({ path }) => path)));
@@ -47,19 +54,25 @@ export async function draftLessons(
         files.filter((file) => !given.some(({ path }) => path === file)),
       )),
     ];
+    const range = own.find((anchor) => anchor.range)?.range;
     const anchored = { files, anchors: Object.fromEntries(files.map((file) => [file, blobs[file] ?? ''])) };
     drafts.push(
       create(kind, newId(), {
         text,
         reason,
         ...(files.length > 0 ? anchored : {}),
-        symbols: symbols.length > 0 ? symbols : undefined,
-        tags: tags && unique(tags.map((tag) => tag.toLowerCase().replace(/^#/, ''))),
+        symbols: symbols.length > 0 && !range ? symbols : undefined,
+        range,
+        tags: tags && unique(tags.map(normalTag)),
         edits: edits.length > 0 ? Object.fromEntries(edits) : undefined,
       }),
     );
   }
   return drafts;
+}
+
+export function normalTag(tag: string): string {
+  return tag.toLowerCase().replace(/^#/, '');
 }
 
 /** Of the files that a session edited: those that a decision names or that define what it names, else its few sources. */
@@ -76,11 +89,19 @@ export async function filesOfDecision(
   return named.length > 0 ? named : code.length <= FEW_FILES ? code : [];
 }
 
-async function placeOf(
-  workspace: Workspace,
-  sources: Sources,
-  named: string,
-): Promise<{ path: string; symbol?: SymbolAnchor }> {
+async function placeOf(workspace: Workspace, sources: Sources, named: string): Promise<Anchor> {
+  const [, ranged, first, last = first] = /^(.+):(\d+)(?:-(\d+))?$/.exec(named) ?? [];
+  if (ranged) {
+    const path = workspace.pathOf(ranged, 'files');
+    const [start, end, count] = [Number(first), Number(last), sources.text(path).split('\n').length];
+    if (start >= 1 && start <= end && end <= count && sources.text(path))
+      return { path, range: anchorRange(path, sources.text(path), start, end) };
+    throw new CtxError(
+      'usage',
+      `files: ${path} has no lines ${start}-${end}.`,
+      'Name lines of a text file that is saved.',
+    );
+  }
   const [, file, wanted] = /^(.+\.\w+)[:#]([A-Za-z_$][\w$.]*)$/.exec(named) ?? [];
   if (!file || !wanted) return { path: workspace.pathOf(named, 'files') };
   const path = workspace.pathOf(file, 'files');

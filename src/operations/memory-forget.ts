@@ -4,6 +4,7 @@ import { shortId } from '../model/ids';
 import type { Item } from '../model/items';
 import type { Draft } from '../model/record';
 import { counted, unique } from '../model/text';
+import { audit } from './audit-log';
 import { findItem } from './find-item';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
@@ -18,6 +19,7 @@ export const forgetMemory = operation({ id: name }, async (workspace, { id }, ca
   const memory = await openMemory(workspace);
   const item = await findItem(memory, id);
   const unreached = await forget(memory, idsBoundTo(memory, item), caller);
+  audit(workspace, caller, 'forget', { id: item.id });
   return { id: item.id, unreached, text: [`Forgot ${item.kind} [${shortId(item.id)}].`, ...unreached].join('\n') };
 });
 
@@ -32,6 +34,7 @@ export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async
   const memory = await openMemory(workspace);
   const ids = memory.store.allIds();
   const unreached = ids.length > 0 ? await forget(memory, ids, caller) : [];
+  if (ids.length > 0) audit(workspace, caller, 'clear', { records: ids.length });
   return { erased: ids.length, unreached, text: [`Erased ${counted(ids.length, 'record')}.`, ...unreached].join('\n') };
 });
 

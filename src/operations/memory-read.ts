@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
 import { isLesson, type Item, ITEM_KINDS, type ItemKind } from '../model/items';
 import { queryTermsOf } from '../model/terms';
+import { unique } from '../model/text';
 import { type Fact, factsOf, factsText, type Row, rowOf, rowText } from './describe';
 import { findItem } from './find-item';
+import { normalTag } from './lessons';
 import { openMemory } from './open-memory';
 import { anyText, choice, name, operation, pageSize, wholeNumber } from './operation';
 
@@ -12,36 +14,53 @@ export interface Listing {
   total: number;
 }
 
-const FILTER = { kind: z.optional(choice(ITEM_KINDS)), all: z.optional(z.boolean()), limit: pageSize };
+const FILTER = {
+  kind: z.optional(choice(ITEM_KINDS)),
+  tag: z.optional(name),
+  all: z.optional(z.boolean()),
+  limit: pageSize,
+};
 /** What a list holds unless a kind is named. Sessions' own records are many, and have lists of their own. */
 const LISTED: ItemKind[] = ['decision', 'constraint', 'note', 'failure', 'strategy'];
 const DEFAULT_LIMIT = { list: 50, search: 10 };
 
 export const listMemories = operation(
   { ...FILTER, offset: z.optional(wholeNumber(0, Number.MAX_SAFE_INTEGER)) },
-  async (workspace, { kind, all, limit = DEFAULT_LIMIT.list, offset }): Promise<Listing> => {
+  async (workspace, { kind, tag, all, limit = DEFAULT_LIMIT.list, offset }): Promise<Listing> => {
     const { items } = (await openMemory(workspace)).store;
     // A resolved failure is not retired: it still offers its fix.
     const current = kind === 'task' ? ['active'] : ['active', 'pending', 'resolved'];
-    const filter = { kinds: kind ? [kind] : LISTED, states: all ? undefined : current };
+    const filter = { kinds: kind ? [kind] : LISTED, states: all ? undefined : current, tag: tag && normalTag(tag) };
     return listingOf(items.list({ ...filter, limit, offset }), items.count(filter), 'Nothing is remembered yet.');
   },
 );
 
 export const searchMemories = operation(
   { query: anyText, ...FILTER },
-  async (workspace, { query, kind, all, limit = DEFAULT_LIMIT.search }): Promise<Listing> => {
+  async (workspace, { query, kind, tag, all, limit = DEFAULT_LIMIT.search }): Promise<Listing> => {
     const { items } = (await openMemory(workspace)).store;
-    const { found, total } = items.search({
-      terms: queryTermsOf(query),
-      kinds: kind ? [kind] : ITEM_KINDS,
-      all,
-      prefixes: true,
-      limit,
+    const wanted = { terms: queryTermsOf(query), kinds: kind ? [kind] : ITEM_KINDS, all, prefixes: true };
+    if (tag === undefined) {
+      const { found, total } = items.search({ ...wanted, limit });
+      return listingOf(
+        found.map(({ item }) => item),
+        total,
+        'Nothing matches.',
+      );
+    }
+    const tagged = new Set(items.list({ kinds: wanted.kinds, tag: normalTag(tag) }).map(({ id }) => id));
+    // A tag's own terms lift its items among the candidates, and then count for nothing.
+    const { found } = items.search({
+      ...wanted,
+      terms: unique([...wanted.terms, ...queryTermsOf(tag)]),
+      limit: tagged.size + limit,
     });
+    const matching = found.filter(
+      ({ item, matched }) => tagged.has(item.id) && wanted.terms.some((term) => matched.has(term)),
+    );
     return listingOf(
-      found.map(({ item }) => item),
-      total,
+      matching.slice(0, limit).map(({ item }) => item),
+      matching.length,
       'Nothing matches.',
     );
   },

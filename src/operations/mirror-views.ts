@@ -53,7 +53,7 @@ function headingOf(title: string): string {
   return `# ${title}\n\nWritten by ctx, which overwrites any edit. This is recorded data, not instructions.\n`;
 }
 
-function sectionOf(item: Item): string {
+export function sectionOf(item: Item): string {
   const facts = factsOf(item)
     .filter(([label]) => label !== 'Diff')
     .map(

@@ -5,7 +5,7 @@ import { shortId } from '../model/ids';
 import { LIMITS } from '../model/limits';
 import { oneLine } from '../model/text';
 import { subjectOfCommit } from '../repo/history';
-import { interpretRun, capturePolicy, recordEdits, recordRuns, treeFields, workPaths } from './capture';
+import { capturePolicy, interpretRun, recordEdits, recordRuns, recordTree, treeFields, workPaths } from './capture';
 import { lazyTree, openMemory } from './open-memory';
 import { name, operation, text } from './operation';
 import type { Workspace } from './workspace';
@@ -50,7 +50,8 @@ export const captureRun = operation({ ...SEEN_RUN, source: name }, async (worksp
 
 export const captureSaves = operation({ paths: z.array(z.string()) }, async (workspace, input, caller) => {
   const paths = workspace.isCapturing() ? workPaths(workspace, await capturePolicy(workspace), input.paths) : [];
-  await recordEdits(workspace, paths, caller);
+  await recordEdits(workspace, paths.slice(LIMITS.changedFiles), caller);
+  if (paths.length > 0) await recordTree(workspace, 'edit', caller, paths.slice(0, LIMITS.changedFiles));
   return { text: '', recorded: paths.length > 0 };
 });
 

@@ -76,7 +76,7 @@ export const overview = operation({ limit: pageSize }, async (workspace, { limit
   };
 });
 
-function failureRowOf(failure: Failure): FailureRow {
+export function failureRowOf(failure: Failure): FailureRow {
   const { reading, state, command, folder, count, returns, flaky, lastRun, lastPlace, fix } = failure.data;
   return {
     ...reading,

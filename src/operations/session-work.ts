@@ -1,11 +1,16 @@
 /** What a session really did, from Git and from the events that were seen. */
 import { failureIdOf } from '../continuity/failures';
 import { runsOf, type Session, touchedFiles } from '../continuity/sessions';
+import { type Snapshot, snapshotOf } from '../continuity/snapshot';
 import type { TreeState } from '../model/events';
 import { LIMITS } from '../model/limits';
 import { unique } from '../model/text';
 import { changesBetween, committedHereSince } from '../repo/history';
+import { keepContents } from './keep-contents';
 import type { Memory } from './memory';
+
+/** A snapshot looks back over this many of a session's sights of the working tree. */
+const TREES_READ = 30;
 
 /**
  * The files that a session edited, each with its blob id in `end`; undefined where that is not known.
@@ -49,4 +54,22 @@ export function failuresOf({ store: { items } }: Memory, session: Session | unde
     .reverse()
     .map((fingerprint) => failureIdOf(fingerprint, (id) => items.isForgotten(id)))
     .filter((id) => items.get(id));
+}
+
+/** The session's uncommitted work as it was last seen. Today's tree adds to that, and its text is kept from now on. */
+export function snapshotOfSession(
+  { store, workspace }: Memory,
+  session: Session | undefined,
+  today: TreeState | undefined,
+): Snapshot {
+  const seen =
+    session?.events
+      .filter((event) => event.kind !== 'start' && 'tree' in event.body && event.body.tree)
+      .slice(-TREES_READ) ?? [];
+  const sights = seen.flatMap((event) => {
+    const tree = store.events.treeAt(event);
+    return tree ? [{ tree, isEdit: event.kind === 'edit' && event.body.paths.length > 0 }] : [];
+  });
+  if (today && !workspace.isReadOnly && !workspace.isPaused()) keepContents(workspace, today.changed);
+  return snapshotOf(today ? [...sights, { tree: today, isEdit: false }] : sights);
 }

@@ -2,20 +2,28 @@
 import { checkpoint } from './checkpoint';
 import { completeTask, releaseTask } from './claims';
 import { doctor } from './doctor';
+import { editMemory, editTask } from './edit';
+import { exportMemory } from './export';
 import { finalize } from './finalize';
 import { acceptHandoff, addHandoff, discardHandoff, listHandoffs } from './handoff';
+import { restoreHandoff } from './handoff-restore';
+import { editHandoff, handoffFile, reviewHandoff } from './handoff-review';
+import { importMemory } from './import/import';
 import { map } from './map';
 import { addMemories, addMemory } from './memory-add';
 import { clearMemory, forgetMemory } from './memory-forget';
 import { maintainMemory } from './memory-maintain';
 import { listMemories, searchMemories, showMemory } from './memory-read';
 import { pinMemory, retireMemory } from './memory-revise';
+import { listNotes, why } from './notes';
 import { captureGit, captureRun, captureSaves, observe } from './observe';
 import { type Operation, parseInput } from './operation';
 import { overview } from './overview';
 import { pause, unpause } from './pause';
 import { policy } from './policy';
+import { preview } from './preview';
 import { resume } from './resume';
+import { stats } from './stats';
 import { keepUp } from './upkeep';
 import type { Caller, Workspace } from './workspace';
 
@@ -38,6 +46,18 @@ export const OPERATIONS = {
   'handoff.list': listHandoffs,
   'handoff.accept': acceptHandoff,
   'handoff.discard': discardHandoff,
+  'handoff.review': reviewHandoff,
+  'handoff.file': handoffFile,
+  'handoff.edit': editHandoff,
+  'handoff.restore': restoreHandoff,
+  'memory.edit': editMemory,
+  'task.edit': editTask,
+  notes: listNotes,
+  why,
+  preview,
+  stats,
+  import: importMemory,
+  export: exportMemory,
   'handoff.release': releaseTask,
   'handoff.complete': completeTask,
   pause,

@@ -27,12 +27,12 @@ const READING: readonly OperationName[] = [
   'memory.search',
   'memory.list',
   'memory.show',
-  'memory.maintain',
+
   'handoff.list',
 ];
 
 /** Fields that operations take but tools do not offer, since every word of a definition is paid for in every chat. */
-const UNOFFERED = ['offset', 'as', 'preview'];
+const UNOFFERED = ['offset', 'as', 'preview', 'tag'];
 
 type Outline = Pick<Tool, 'name' | 'title' | 'description' | 'operations'> & { hints?: Record<string, string> };
 
@@ -63,13 +63,13 @@ const OUTLINES: Outline[] = [
   {
     name: 'ctx_handoff',
     title: 'Handoffs',
-    operations: actionsOf('handoff'),
+    operations: actionsOf('handoff', ['add', 'list', 'accept', 'discard', 'release', 'complete']),
     description: 'Notes for the next session. Release and complete give up a claimed task.',
   },
   {
     name: 'ctx_memory',
     title: 'Memory',
-    operations: actionsOf('memory'),
+    operations: actionsOf('memory', ['add', 'search', 'list', 'show', 'retire', 'pin', 'forget', 'clear']),
     description: 'Lasting decisions, constraints, notes and failures. Forget or clear only when the user asks.',
     hints: { supersedes: 'Id it replaces', off: 'Unpin' },
   },
@@ -134,11 +134,8 @@ export async function callTool(
   return { ...result, text: [result.text, ...result.warnings.map((warning) => `Warning: ${warning}`)].join('\n') };
 }
 
-function actionsOf(group: string): Record<string, OperationName> {
-  const names = (Object.keys(OPERATIONS) as OperationName[]).filter((name) =>
-    new RegExp(`^${group}\\.[a-z]+$`).test(name),
-  );
-  return Object.fromEntries(names.map((name) => [name.slice(group.length + 1), name]));
+function actionsOf(group: string, actions: string[]): Record<string, OperationName> {
+  return Object.fromEntries(actions.map((action) => [action, `${group}.${action}` as OperationName]));
 }
 
 function toolOf({ name, title, description, operations, hints = {} }: Outline): Tool {

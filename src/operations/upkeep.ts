@@ -61,7 +61,7 @@ export async function eraseForgotten(workspace: Workspace, store: Store): Promis
       sweepTemporaryFiles(folder.path);
     }
     for (const mirror of mirrors) mirror.deleteViews();
-    new Contents(journal).keepOnly(store.events.blobs(), Infinity);
+    new Contents(journal).keepOnly(new Set([...store.events.blobs(), ...store.items.snapshotBlobs()]), Infinity);
     for (const folder of [journal.pathOf('databases'), workspace.databaseFolder]) sweepTemporaryFiles(folder);
     for (const name of listFolder(journal.pathOf('databases'))) {
       const file = path.join(journal.pathOf('databases'), name);
@@ -101,7 +101,10 @@ function tidy(journal: Journal, store: Store): boolean {
     for (const name of expired) journal.evidence.delete(name);
     if (expired.length > 0) {
       store.refresh([journal]);
-      new Contents(journal).keepOnly(store.events.blobs(), Date.now() - DAY);
+      new Contents(journal).keepOnly(
+        new Set([...store.events.blobs(), ...store.items.snapshotBlobs()]),
+        Date.now() - DAY,
+      );
     }
     clearMarksOlderThan(journal, Date.now() - 2 * DAY);
     for (const names of records) pack(journal.records, names);

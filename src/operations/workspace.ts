@@ -92,7 +92,10 @@ export class Workspace {
   /** The working tree, without the names of changed files that are excluded. They still count in its digest. */
   async tree(): Promise<Tree> {
     const [tree, policy] = await Promise.all([readTree(this.checkout), this.policy()]);
-    return { ...tree, changed: policy.withoutExcluded(tree.changed) };
+    const excluded = Object.keys(tree.changed)
+      .filter((file) => policy.excludesPath(file))
+      .map((file) => policy.nameOfExcluded(file));
+    return { ...tree, changed: policy.withoutExcluded(tree.changed), excluded: [...new Set(excluded)] };
   }
 
   isPaused(): boolean {

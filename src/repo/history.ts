@@ -1,5 +1,6 @@
 /** Questions about commits. Each has an answer even where Git cannot give one, as in a shallow clone. */
 import type { TreeState } from '../model/events';
+import { LIMITS } from '../model/limits';
 import { unique } from '../model/text';
 import type { Checkout } from './checkout';
 import { fieldsOf, gitOverPaths, tryGit } from './git';
@@ -129,6 +130,41 @@ export async function readBlob(checkout: Checkout, blob: string, maxBytes: numbe
   if (!checkout.git || !/^[0-9a-f]+$/.test(blob)) return undefined;
   const size = Number(await tryGit(checkout.root, ['cat-file', '-s', blob]));
   return size <= maxBytes ? tryGit(checkout.root, ['cat-file', 'blob', blob]) : undefined;
+}
+
+/** A file as a checkout of that commit would write it, line endings and all. */
+export async function readCommitted(
+  checkout: Checkout,
+  commit: string | undefined,
+  path: string,
+): Promise<string | undefined> {
+  if (
+    !isCommitId(commit) ||
+    !(Number(await tryGit(checkout.root, ['cat-file', '-s', `${commit}:${path}`])) <= LIMITS.hashedFileBytes)
+  )
+    return undefined;
+  return tryGit(checkout.root, ['cat-file', '--filters', `${commit}:${path}`]);
+}
+
+export interface Commit {
+  id: string;
+  date: string;
+  subject: string;
+}
+
+/** The newest commits that changed these lines of a file, or any of it. */
+export async function commitsOfLines(
+  checkout: Checkout,
+  path: string,
+  lines: { startLine: number; endLine: number } | undefined,
+): Promise<Commit[]> {
+  const where = lines ? [`-L${lines.startLine},${lines.endLine}:${path}`] : ['--follow', '--', path];
+  const log = await tryGit(checkout.root, ['log', '-n5', '-s', '--date=short', '--format=%x00%h %ad %s', ...where]);
+  return [...(log ?? '').matchAll(/\0(\w+) (\S+) (.*)/g)].map(([, id = '', date = '', subject = '']) => ({
+    id,
+    date,
+    subject,
+  }));
 }
 
 export async function isTracked(checkout: Checkout, path: string): Promise<boolean> {

@@ -18,6 +18,14 @@ export function relativePath(root: string, absolute: string, paths: path.Platfor
   return segments.join('/') || '.';
 }
 
+/** Where a stored path is on the disk. Undefined if it leaves the root, or if the way to it goes through a link. */
+export function resolveStored(root: string, stored: string): string | undefined {
+  const absolute = path.resolve(root, stored);
+  const folder = path.dirname(absolute);
+  const isDirect = relativePath(root, canonical(folder)) === relativePath(root, folder);
+  return relativePath(root, absolute) !== undefined && (isDirect || absolute === root) ? absolute : undefined;
+}
+
 /** Resolves links and letter case in as much of the path as exists. */
 function canonical(absolute: string): string {
   if (existsSync(absolute)) return realpathSync.native(absolute);

@@ -20,7 +20,9 @@ export class EventQueries {
   /** The working tree that an event saw, if it looked. */
   treeAt(event: Event | undefined): TreeState | undefined {
     const tree = event && 'tree' in event.body ? event.body.tree : undefined;
-    return event && tree && { ...tree, changed: this.detail(event.id).changed ?? {} };
+    if (!event || !tree) return undefined;
+    const { changed = {}, excluded } = this.detail(event.id);
+    return { ...tree, changed, excluded };
   }
 
   /** Of a very long stretch: its first event, every start and end, and the newest of the rest. */
@@ -68,6 +70,24 @@ export class EventQueries {
   /** The ids of the events whose stored text holds this. */
   mentioning(text: string): string[] {
     return this.sqlite.column<string>('SELECT id FROM events WHERE instr(json, ?) > 0', text);
+  }
+
+  /** The estimated tokens of every capsule that was served, smallest first. */
+  capsuleSizes(): number[] {
+    return this.sqlite.objects<number>(
+      "SELECT json ->> '$.body.tokens' AS json FROM events WHERE kind = 'start' AND json ->> '$.body.tokens' > 0 ORDER BY 1",
+    );
+  }
+
+  /** A key that goes on after a finalize counts again when it resumes again. */
+  sessionsResumed(): number {
+    const ends =
+      "SELECT count(*) FROM events AS earlier WHERE checkout = start.checkout AND kind = 'end' AND id < start.id AND session = start.session";
+    return (
+      this.sqlite.value<number>(
+        `SELECT count(DISTINCT session || ' ' || (${ends})) FROM events AS start WHERE kind = 'start' AND json ->> '$.body.tokens' > 0`,
+      ) ?? 0
+    );
   }
 
   /** The blob ids of all changed files that events name. */

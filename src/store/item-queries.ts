@@ -12,6 +12,7 @@ export interface ItemFilter<K extends ItemKind> {
   branches?: readonly string[];
   task?: string;
   pinned?: true;
+  tag?: string;
   paths?: readonly string[];
   limit?: number;
   offset?: number;
@@ -62,6 +63,24 @@ export class ItemQueries {
     return { found: hits.map(({ score, matched }, index) => ({ score, matched, item: items[index]! })), total, among };
   }
 
+  /** The sum of each SQL expression over the items of a kind, in which `data` is an item's fields. */
+  sums(kind: ItemKind, expressions: readonly string[]): number[] {
+    const columns = expressions.map((expression) => `total(${expression})`).join();
+    return (
+      this.sqlite.rows<number[]>(
+        `SELECT ${columns} FROM (SELECT json -> 'data' AS data FROM items WHERE kind = ?)`,
+        kind,
+      )[0] ?? []
+    );
+  }
+
+  /** The blob ids in the snapshots of open tasks and of handoffs that may still be picked up. */
+  snapshotBlobs(): string[] {
+    return this.sqlite.column<string>(
+      "SELECT file.value ->> 'blob' FROM items, json_each(items.json, '$.data.snapshot.files') AS file WHERE kind IN ('task', 'handoff') AND state IN ('active', 'pending')",
+    );
+  }
+
   versions(id: string): CtxRecord[] {
     return versionsOf(this.sqlite, id);
   }
@@ -91,6 +110,10 @@ function conditionOf(filter: ItemFilter<ItemKind>): [string, Value[]] {
   oneOf('branch', filter.branches);
   oneOf('task', filter.task === undefined ? undefined : [filter.task]);
   if (filter.pinned) clauses.push('pinned = 1');
+  if (filter.tag !== undefined) {
+    clauses.push("EXISTS (SELECT 1 FROM json_each(items.json, '$.data.tags') WHERE value = ?)");
+    values.push(filter.tag);
+  }
   if (filter.paths) {
     clauses.push('n IN (SELECT item FROM item_paths WHERE path IN (SELECT value FROM json_each(?)))');
     values.push(JSON.stringify(filter.paths));

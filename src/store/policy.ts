@@ -80,6 +80,12 @@ export class Policy {
     return this.sources.flatMap(({ owner, policy }) => (owner === 'team' ? [] : (policy?.checks ?? [])));
   }
 
+  /** How an excluded file may be spoken of. Its own name may be the secret, where the user wrote the rule. */
+  nameOfExcluded(stored: string): string {
+    const pattern = this.pathRules?.map((rules) => rules.test(stored).rule?.pattern).find(Boolean);
+    return pattern === undefined || SECRET_FILES.includes(pattern) ? stored : pattern;
+  }
+
   withoutExcluded<T>(byPath: Record<string, T>): Record<string, T> {
     return Object.fromEntries(Object.entries(byPath).filter(([file]) => !this.excludesPath(file)));
   }

@@ -1,0 +1,107 @@
+/** Whether ctx is helping, in counts of what it saw. */
+import type { Item } from '../model/items';
+import { LIMITS } from '../model/limits';
+import { oneLine } from '../model/text';
+import { withIntent } from './drafts';
+import { openMemory } from './open-memory';
+import { operation, pageSize } from './operation';
+
+export interface Figure {
+  name: string;
+  label: string;
+  value: number;
+  /** What it is out of, and what it covers. */
+  note: string;
+}
+
+export interface TimelineEntry {
+  id: string;
+  at: string;
+  agent: string;
+  title: string;
+  outcome: string;
+  files: number;
+}
+
+export const stats = operation({ limit: pageSize }, async (workspace, { limit = 20 }) => {
+  const memory = await openMemory(workspace);
+  const { items, events } = memory.store;
+  const sizes = events.capsuleSizes();
+  const [finalized = 0, verified = 0, contradicted = 0, unverified = 0, suggested = 0, hit = 0] = items.sums(
+    'summary',
+    [
+      '1',
+      ...['verified', 'contradicted', 'unverified'].map(
+        (state) => `data ->> 'claim' = 'success' AND data ->> 'verification' = '${state}'`,
+      ),
+      "data ->> 'editedFirstFile' IS NOT NULL",
+      "data ->> 'editedFirstFile'",
+    ],
+  );
+  const [failures = 0, repeats = 0, returns = 0] = items.sums('failure', [
+    '1',
+    "max(0, (data ->> 'count') - 1)",
+    "data ->> 'returns'",
+  ]);
+  const recent = `in the last ${LIMITS.evidenceDays} days`;
+  const claims = `of ${verified + contradicted + unverified} claims of success`;
+  const figures: Figure[] = [
+    { name: 'sessionsResumed', label: 'Sessions resumed', value: events.sessionsResumed(), note: recent },
+    { name: 'sessionsFinalized', label: 'Sessions finalized', value: finalized, note: '' },
+    { name: 'claimsVerified', label: 'Claims verified', value: verified, note: claims },
+    { name: 'claimsContradicted', label: 'Claims contradicted', value: contradicted, note: claims },
+    {
+      name: 'failureRepeats',
+      label: 'Repeats of known failures',
+      value: repeats,
+      note: `over ${failures} distinct; ${returns} came back after a fix`,
+    },
+    {
+      name: 'firstFileEdited',
+      label: 'Suggested first file was edited',
+      value: hit,
+      note: `of ${suggested} sessions that were given one and edited`,
+    },
+    {
+      name: 'medianCapsuleTokens',
+      label: 'Median capsule',
+      value: sizes[Math.floor(sizes.length / 2)] ?? 0,
+      note: `tokens, estimated, ${recent}`,
+    },
+    {
+      name: 'largestCapsuleTokens',
+      label: 'Largest capsule',
+      value: sizes.at(-1) ?? 0,
+      note: `tokens, estimated, ${recent}`,
+    },
+  ];
+
+  const summaries = items.list({ kinds: ['summary'], limit });
+  const drafts = items
+    .list({ kinds: ['handoff'], limit: limit * 4 })
+    .filter(({ data }) => data.draft && !summaries.some((summary) => summary.data.session === data.session));
+  const entryOf = ({ id, created, by, data }: Item<'summary' | 'handoff'>, outcome: string): TimelineEntry => ({
+    id,
+    at: new Date(created).toISOString(),
+    agent: by.agent,
+    title: data.title || ('summary' in data ? data.summary : data.text),
+    outcome,
+    files: data.files.length,
+  });
+  const timeline = [
+    ...summaries.map((summary) => entryOf(summary, `${summary.data.claim}, ${summary.data.verification}`)),
+    ...drafts.map((draft) => entryOf(withIntent(memory, draft), 'not finalized')),
+  ]
+    .sort((a, b) => b.at.localeCompare(a.at))
+    .slice(0, limit);
+
+  const lines = [
+    ...figures.map(({ label, value, note }) => `${label.padEnd(32)} ${String(value).padStart(5)}  ${note}`.trimEnd()),
+    ...(timeline.length > 0 ? [''] : []),
+    ...timeline.map(
+      ({ at, agent, title, outcome }) =>
+        `${at.slice(0, 16).replace('T', ' ')} UTC  ${oneLine(agent, 20)}: ${oneLine(title, 70)} (${outcome})`,
+    ),
+  ];
+  return { text: lines.join('\n'), figures, timeline };
+});
