@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { refreshMap } from '../../src/operations/map-index';
+import { LIMITS } from '../../src/model/limits';
+import { openMap, refreshMap } from '../../src/operations/map-index';
+import { caveatsOf, statusOf } from '../../src/operations/map-status';
 import { perform } from '../../src/operations/table';
 import { Workspace } from '../../src/operations/workspace';
 import { folder, Project, repository, snapshotOf } from '../support/project';
@@ -174,6 +176,15 @@ describe('the index', () => {
     const { read: first } = await refreshMap(Workspace.open(store.root), watcher);
     assert.ok(first > 0 && first < 200);
     assert.equal(await read(store), 200 - first);
+  });
+
+  it('keeps the source files of a repository past the limit, and says what it left out', async () => {
+    const workspace = Workspace.open(repository(STORE).root);
+    const names = [...Array.from({ length: LIMITS.mapFiles }, (_, n) => `data/${n}.csv`), 'store/last.py'];
+    const tree = { changed: {}, files: new Map(names.map((name) => [name, 'blob'])) };
+    const opened = openMap(workspace, tree, await workspace.policy());
+    assert.ok(opened.map.files.has('store/last.py'));
+    assert.match(caveatsOf(statusOf(workspace, opened)).join(' '), /1 file past the limit of 30000/);
   });
 
   it('says that a clone is shallow, and writes nothing while paused', async () => {
