@@ -1,5 +1,6 @@
 /** The execution contract: where to start, what to touch, how to check it. It guides, and nothing enforces it. */
 import type { Contract } from '../model/events';
+import { isDocument, isTestFile } from '../model/file-roles';
 import { listed, oneLine, unique } from '../model/text';
 import type { Line } from './capsule';
 import { type Failure, placeOfFailure } from './failures';
@@ -19,6 +20,8 @@ export interface FileOffer {
   /** A definition in it that the task names. */
   symbol?: string;
   reason: string;
+  /** The task itself names it. */
+  isNamed?: boolean;
   /** Only observed and claimed files bound the edit scope: an inferred one is a guess. */
   basis: Line['basis'];
 }
@@ -35,7 +38,13 @@ const FIRST_FILES = 3;
 const SCOPE_FILES = 20;
 
 export function contractOf({ next, failure, files, test }: Grounds): Contract | null {
-  const expectedFirstFiles = unique(files.map(({ path }) => path)).slice(0, FIRST_FILES);
+  // A failure shows in a test and a session tidies documents, but the work is most often in the code.
+  const rank = ({ path, basis, isNamed }: FileOffer): number =>
+    isNamed ? 0 : basis === 'inferred' ? 3 : isDocument(path) ? 4 : isTestFile(path) ? 2 : 1;
+  const ranked = files
+    .toSorted((a, b) => rank(a) - rank(b))
+    .filter((file, _, [best]) => rank(file) < 4 || rank(best!) === 4 || best?.basis === 'inferred');
+  const expectedFirstFiles = unique(ranked.map(({ path }) => path)).slice(0, FIRST_FILES);
   if (!next && !test && expectedFirstFiles.length === 0) return null;
   const known = files.filter(({ basis }) => basis !== 'inferred');
   const evidence = Number(known.length > 0) + Number(test !== undefined && test.source !== 'inferred');

@@ -29,7 +29,7 @@ export function draftOf(session: Session, work: SessionWork): Handoff | undefine
   const failed = commands.filter(({ outcome }) => outcome === 'fail').map(({ command }) => oneLine(command, 80));
   const summary = [
     work.files.length > 0 ? `Edited ${listed(work.files, 3)}` : 'No edits',
-    failed.length > 0 ? `${listed(failed, 2)} failed` : '',
+    failed.length > 0 ? `${failed.at(-1)} failed` : '',
   ];
   const data: Data<'handoff'> = {
     ...work,

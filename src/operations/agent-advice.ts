@@ -1,5 +1,5 @@
 /** What an agent is told in the middle of its session. This needs the database, so hooks load it only when they must. */
-import { fitCapsule, type Line } from '../continuity/capsule';
+import { fitCapsule, hashesOf, type Line } from '../continuity/capsule';
 import { lessonLine } from '../continuity/lines';
 import { subjectTermsOf } from '../continuity/relevance';
 import { LIMITS } from '../model/limits';
@@ -70,8 +70,15 @@ async function onPrompt(memory: Memory, prompt: string, canTell: boolean, caller
     const { tree, detail } = treeFields(await memory.tree());
     const isSameTask = workState !== null && !isOtherTask;
     const binding = isSameTask ? session?.resume?.body.contract : undefined;
-    const offered = canTell && isOtherTask && contract ? contract : undefined;
-    if (offered) fresh.push(...lines.filter((line) => line.role === 'contract' && !fresh.includes(line)));
+    const isWorthTelling = isOtherTask || (!isSameTask && (contract?.expectedFirstFiles.length ?? 0) > 0);
+    const offered = canTell && isWorthTelling && contract ? contract : undefined;
+    if (offered)
+      fresh.push(
+        ...lines.filter(
+          (line) =>
+            line.role === 'contract' && !fresh.includes(line) && served[line.key] !== hashesOf([line])[line.key],
+        ),
+      );
     drafts.push({
       kind: 'start',
       body: {

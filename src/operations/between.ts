@@ -8,15 +8,23 @@ import type { Memory } from './memory';
 
 const KEPT = { files: 20, commands: 5, runsSearched: 200 };
 
-/** What happened after a failing run and up to a later one: the files that changed, and the commands that may matter. */
+/**
+ * What happened after a failing run and up to a later one: the files that changed, and the commands that may matter.
+ * A file that merely went back to how it was at the first failing run is an attempt undone, and no part of a fix.
+ */
 export async function between(
   { store, workspace, policy }: Memory,
   fromId: string,
   to: Event<'run'>,
+  firstId = fromId,
 ): Promise<Between> {
   const [before, after] = [store.events.treeAt(store.events.get(fromId, 'run')), store.events.treeAt(to)];
   const all = before && after ? await changesBetween(workspace.checkout, before, after) : [];
-  const changes = all.filter(({ path }) => !policy.excludesPath(path));
+  const first = firstId === fromId ? undefined : store.events.treeAt(store.events.get(firstId, 'run'));
+  const overall =
+    first && after ? (await changesBetween(workspace.checkout, first, after)).map(({ path }) => path) : [];
+  const lasting = all.filter(({ path }) => overall.includes(path));
+  const changes = (lasting.length > 0 ? lasting : all).filter(({ path }) => !policy.excludesPath(path));
 
   const runs = store.events
     .latest(to.where.checkout, 'run', KEPT.runsSearched, fromId, to.id)

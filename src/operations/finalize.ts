@@ -8,7 +8,7 @@ import { CtxError } from '../model/errors';
 import { hashOf, newId, shortId } from '../model/ids';
 import { CLAIMS, create, type Data, type Item, revise, type Verification } from '../model/items';
 import { DAY } from '../model/limits';
-import type { Draft } from '../model/record';
+import { type Draft, isNameless } from '../model/record';
 import { redact } from '../model/redact';
 import { counted, listed, oneLine } from '../model/text';
 import { isHeldBy } from '../store/leases';
@@ -144,7 +144,10 @@ export const finalize = operation(
     const drafts = [strategy, task?.draft, ...decisions, handoff, summary, ...outdated(memory, session, task?.id), end];
     await workspace.write(
       drafts.filter((draft) => draft !== undefined),
-      { ...caller, session: caller.session ?? session?.key },
+      {
+        agent: isNameless(caller.agent) && session?.isHosted ? session.agent : caller.agent,
+        session: caller.session ?? session?.key,
+      },
       true,
     );
 

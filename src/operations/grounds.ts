@@ -37,7 +37,7 @@ export async function gatherGrounds(memory: Memory, situation: Situation): Promi
   const named = namedFiles(text, tracked);
 
   const files = [
-    ...offer(named, 'named in the task', 'claimed'),
+    ...offer(named, 'named in the task', 'claimed').map((file) => ({ ...file, isNamed: true })),
     ...failures.flatMap(({ data }) => [
       ...offer([data.reading.file], 'where an open failure shows', 'observed'),
       ...offer(data.fix?.files.slice(0, 2) ?? [], 'fixed this failure before', 'observed'),

@@ -63,7 +63,7 @@ class Settlement {
     }
     for (const failure of this.failures.values()) {
       if (!isCoveredBy(failure, run) || !(await this.followsOn(failure, run))) continue;
-      const stretch = await between(this.memory, failure.data.lastRun, run);
+      const stretch = await between(this.memory, failure.data.lastRun, run, failure.data.firstRun);
       const changed = events.treeAt(run)?.changed ?? {};
       const edits = Object.fromEntries(Object.entries(changed).filter(([path]) => stretch.files.includes(path)));
       this.apply(failure, resolution(failure, run, stretch, edits));

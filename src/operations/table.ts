@@ -10,6 +10,7 @@ import { restoreHandoff } from './handoff-restore';
 import { editHandoff, handoffFile, reviewHandoff } from './handoff-review';
 import { importMemory } from './import/import';
 import { map } from './map';
+import { endInterrupted } from './interrupted';
 import { addMemories, addMemory } from './memory-add';
 import { clearMemory, forgetMemory } from './memory-forget';
 import { maintainMemory } from './memory-maintain';
@@ -69,6 +70,7 @@ export const OPERATIONS = {
   'capture.run': captureRun,
   'capture.saves': captureSaves,
   'capture.git': captureGit,
+  'capture.interrupted': endInterrupted,
 };
 
 export type OperationName = keyof typeof OPERATIONS;

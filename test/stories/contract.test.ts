@@ -25,7 +25,7 @@ async function resumed() {
 describe('the contract and its audit', () => {
   it('offers where to start and which test to run', async () => {
     const { contract, text } = await resumed();
-    assert.deepEqual(contract.expectedFirstFiles, ['test/cart.test.js', 'src/cart.js']);
+    assert.deepEqual(contract.expectedFirstFiles, ['src/cart.js', 'test/cart.test.js']);
     assert.deepEqual([contract.testCommand, contract.strength], [TEST, 'strong']);
     assert.match(contract.firstAction, /^Open test\/cart\.test\.js:3/);
     assert.match(text, new RegExp(`^Test: ${TEST}$`, 'm'));

@@ -24,6 +24,7 @@ describe('failures and their fixes', () => {
     shop.write({ 'README.md': 'a typo fixed\n' });
     assert.match((await shop.test()).text, /Did not help: editing README\.md/);
     shop.write({ 'src/cart.js': `// uncommitted\n${CART.fixed}` });
+    shop.git('checkout', 'README.md');
     shop.commit();
     await shop.test();
     const [{ id, state }] = await failures(shop);
