@@ -1,0 +1,36 @@
+import * as path from 'node:path';
+import * as z from 'zod/mini';
+import { listFolder, readObject, writeWhole } from '../repo/files';
+import type { Journal } from './journal';
+import { RecordFolder } from './record-folder';
+
+const SHARING = z.looseObject({
+  git: z._default(z.boolean(), false),
+  /** The server's address holds no credentials. `related` are other repositories' names, which are only read. */
+  redis: z.optional(z.object({ url: z.string(), name: z.string(), related: z.array(z.string()) })),
+  /** Sync at each finalize. */
+  auto: z._default(z.boolean(), false),
+});
+
+export type Sharing = z.infer<typeof SHARING>;
+
+const FILE = 'sharing.json';
+
+/** The user's consent. It lives in the journal, where no commit can put it. */
+export function readSharing(journal: Journal): Sharing {
+  return SHARING.safeParse(readObject(journal.pathOf(FILE))).data ?? { git: false, auto: false };
+}
+
+export function writeSharing(journal: Journal, sharing: Sharing): void {
+  journal.create();
+  writeWhole(journal.pathOf(FILE), `${JSON.stringify(sharing, null, 2)}\n`, { durable: true });
+}
+
+/** Records received from a server, kept so that nothing waits for the network. `source` is `redis` or `related-NAME`. */
+export function inboxOf(journal: Journal, source: string): RecordFolder {
+  return new RecordFolder(path.join(journal.pathOf('received'), source), true);
+}
+
+export function inboxSources(journal: Journal): string[] {
+  return listFolder(journal.pathOf('received')).filter((name) => /^(redis|related-[\w.-]+)$/.test(name));
+}
