@@ -1,7 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { provideEditor } from './editor.mjs';
 import { ROOT } from './install.mjs';
+
+/** Provides the editors of these ages and the package, and tells test/editor/harness where they are. */
+export async function prepareEditors(...ages) {
+  const editors = {};
+  for (const age of ages) editors[age] = await provideEditor(age);
+  process.env.CTX_TEST_SETUP = JSON.stringify({ vsix: packageExtension(), editors });
+}
 
 /** Packs today's source for a development editor and returns the path. Prints only when packing fails. */
 export function packageExtension() {

@@ -2,8 +2,7 @@
 // Usage: node scripts/editor-test.mjs [PART_OF_A_FILE_NAME]...
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageExtension } from './editor-package.mjs';
-import { provideEditor } from './editor.mjs';
+import { prepareEditors } from './editor-package.mjs';
 import { ensureInstalled, ROOT } from './install.mjs';
 
 async function runSuites(filters) {
@@ -14,8 +13,7 @@ async function runSuites(filters) {
   if (files.length === 0) throw new Error(`No file in test/editor matches ${filters.join(', ')}.`);
 
   ensureInstalled();
-  const editors = { current: await provideEditor('current'), oldest: await provideEditor('oldest') };
-  process.env.CTX_TEST_SETUP = JSON.stringify({ vsix: packageExtension(), editors });
+  await prepareEditors('current', 'oldest');
 
   await import('../test/support/typescript.cjs');
   const { default: Mocha } = await import('mocha');

@@ -1,15 +1,47 @@
-// Takes the README's picture from a real editor, by playing a short story in it.
-import { join } from 'node:path';
+// Takes the README's pictures from a real editor, by playing a short story in it.
+// With a folder, it puts every view there instead: empty and full, in the dark, light and high-contrast themes.
+// Usage: node scripts/screenshots.mjs [FOLDER]
+import { join, resolve } from 'node:path';
 import { createRequire } from 'node:module';
 import '../test/support/typescript.cjs';
-import { packageExtension } from './editor-package.mjs';
-import { provideEditor } from './editor.mjs';
+import { prepareEditors } from './editor-package.mjs';
 import { ROOT } from './install.mjs';
 
 const load = (name) => createRequire(import.meta.url)(`../test/editor/harness/${name}.ts`);
 const { Editor } = load('editor');
 const { Project } = load('project');
-const { shows } = load('window');
+const { eventually, shows } = load('window');
+
+const IN_README = ['sidebar', 'handoff'];
+/** By the class that each gives the workbench. The last is the one that the story is played in. */
+const THEMES = { vs: 'Default Light Modern', 'hc-black': 'Default High Contrast', 'vs-dark': 'Default Dark Modern' };
+const REPAINT_MS = 700;
+const gallery = process.argv[2] && resolve(process.argv[2]);
+
+const run = (window, ...ids) =>
+  window.host(async (api, ids) => {
+    for (const id of ids) await api.commands.executeCommand(id);
+  }, ids);
+
+async function photograph(window, name) {
+  const { page } = window;
+  const take = async (path) => {
+    await page.waitForTimeout(REPAINT_MS);
+    await page.screenshot({ path, animations: 'disabled' });
+    console.log(`Wrote ${path}`);
+  };
+  await run(window, 'notifications.clearAll');
+  await page.mouse.move(900, 2);
+  if (!gallery) return IN_README.includes(name) && take(join(ROOT, 'media', 'screenshots', `${name}.png`));
+  for (const [kind, theme] of Object.entries(THEMES)) {
+    await window.host(
+      (api, theme) => api.workspace.getConfiguration().update('workbench.colorTheme', theme, true),
+      theme,
+    );
+    await page.locator(`.monaco-workbench.${kind}`).waitFor();
+    await take(join(gallery, `${name}-${kind}.png`));
+  }
+}
 
 async function widenSidebar({ page }, pixels) {
   const { x, y, width } = await page.locator('.part.sidebar').boundingBox();
@@ -19,12 +51,23 @@ async function widenSidebar({ page }, pixels) {
   await page.mouse.up();
 }
 
-async function play(editor) {
-  const shop = new Project(editor, 'shop').committed();
-  shop.git('switch', '-q', '-c', 'blocked-status');
-  const window = await editor.open(shop.root);
+async function arrive(window) {
   await window.openSidebar();
   await widenSidebar(window, 110);
+  await run(window, 'workbench.action.closeAuxiliaryBar');
+  await window.onlyViews('Work State', 'Failures', 'Handoffs', 'Memory', 'Stats');
+  await window.command('ctx.openWalkthrough');
+  await shows(window.view('Stats'), /No session/);
+  await shows(window.page.locator('.gettingStartedContainer'), /Pick up unfinished work/);
+  await photograph(window, 'empty');
+  await run(window, 'ctx.previewCapsule');
+  await shows(window.webview, /Nothing/);
+  await photograph(window, 'empty-preview');
+  await run(window, 'workbench.action.closeAllEditors');
+  await window.onlyViews('Work State', 'Failures', 'Handoffs');
+}
+
+async function work(window, shop) {
   await window.tool('ctx_checkpoint', {
     task: 'Support the BLOCKED status',
     hypothesis: 'the list of statuses is incomplete',
@@ -36,7 +79,7 @@ async function play(editor) {
   await window.edit(shop.path('src/parser.js'), "'DONE'", "'DONE', 'BLOCKED'");
   await window.terminal(shop.root, 'npm test');
   await shows(window.view('Failures'), /resolved/);
-  await window.host((api) => api.commands.executeCommand('workbench.action.closePanel'));
+  await run(window, 'workbench.action.closePanel');
   await window.tool('ctx_finalize', {
     status: 'success',
     summary: 'Added BLOCKED to the parser',
@@ -45,19 +88,47 @@ async function play(editor) {
   });
   await shows(await window.chat('@ctx /resume '), /Show Work State/);
   await shows(window.page.locator('.interactive-session'), /Finalize from/);
-  await window.host((api) => api.commands.executeCommand('notifications.clearAll'));
-  await window.page.mouse.move(650, 600);
-  return window.page;
+  await photograph(window, 'sidebar');
+  await run(window, 'workbench.action.closeAuxiliaryBar', 'workbench.action.closeAllEditors');
 }
 
-const editors = { current: await provideEditor('current') };
-process.env.CTX_TEST_SETUP = JSON.stringify({ vsix: packageExtension(), editors });
+async function comeBack(window, shop) {
+  shop.git('reset', '-q', '--hard');
+  await window.row('Handoffs', 'Added BLOCKED').click();
+  await shows(window.webview, /Restore/);
+  await photograph(window, 'handoff');
+  if (!gallery) return;
+
+  shop.remember('The warehouse feed sends statuses in lower case', '--file', 'src/parser.js:parseStatus');
+  shop.ctx('memory', 'pin', shop.remember('Never rename a status', '--kind', 'constraint', '--tag', 'api'));
+  await window.onlyViews('Memory', 'Stats');
+  await run(window, 'ctx.previewCapsule');
+  await shows(window.webview, /Never rename/);
+  await photograph(window, 'preview');
+
+  await window.goTo(shop.path('src/parser.js'), 3, 12);
+  await shows(window.page.locator('.review-widget'), /warehouse feed/);
+  await eventually(async () => {
+    await run(window, 'workbench.action.focusActiveEditorGroup', 'editor.action.showHover');
+    await window.page.locator('.monaco-hover', { hasText: 'Why is this so?' }).waitFor({ timeout: 3000 });
+  });
+  await photograph(window, 'notes');
+  await window.command('ctx.searchMemory');
+  await shows(window.quickInput, /Never rename/);
+  await photograph(window, 'search');
+}
+
+await prepareEditors('current');
 const editor = new Editor();
 try {
   await editor.start({ settings: { 'editor.minimap.enabled': false, 'editor.wordWrap': 'on' } });
-  const path = join(ROOT, 'media', 'screenshots', 'sidebar.png');
-  await (await play(editor)).screenshot({ path, animations: 'disabled' });
-  console.log(`Wrote ${path}`);
+  const shop = new Project(editor, 'shop').committed();
+  shop.git('switch', '-q', '-c', 'blocked-status');
+  const window = await editor.open(shop.root);
+  for (const scene of [arrive, work, comeBack]) await scene(window, shop);
+} catch (error) {
+  await editor.photograph(join(ROOT, '.cache', 'failures', 'screenshots'));
+  throw error;
 } finally {
   await editor.stop();
 }

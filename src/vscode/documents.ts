@@ -1,4 +1,7 @@
+import * as path from 'node:path';
 import * as vscode from 'vscode';
+import { plain } from '../model/text';
+import { label } from './text';
 
 const SCHEME = 'ctx';
 /** Has no grammar. package.json gives it wrapped lines, and none of the furniture of a code editor. */
@@ -18,15 +21,43 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     return this.texts.get(uri.path) ?? 'This page is from an earlier window. Open it again from the Ctx sidebar.';
   }
 
-  async show(title: string, text: string): Promise<void> {
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}` });
-    this.texts.set(uri.path, `${text.trimEnd()}\n`);
-    this.changed.fire(uri);
-    const document = await vscode.workspace.openTextDocument(uri);
-    await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, LANGUAGE));
+  async show(title: string, text: string, language = LANGUAGE): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(this.publish(title, `${plain(text).trimEnd()}\n`));
+    await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, language));
+  }
+
+  /** Two versions of a file in the diff editor. The file's name gives them their language. */
+  async compare(title: string, file: string, before: string, after: string): Promise<void> {
+    const sides = [this.publish(`${title}/before/${file}`, before), this.publish(`${title}/after/${file}`, after)];
+    await vscode.commands.executeCommand('vscode.diff', ...sides, label(`${path.posix.basename(file)} (${title})`));
+  }
+
+  /** Empties and closes the pages whose title holds this short id, so that nothing forgotten stays on screen. */
+  async withdraw(id: string): Promise<void> {
+    const isOfItem = (uri: vscode.Uri): boolean => uri.scheme === SCHEME && uri.path.includes(` ${id}`);
+    for (const uri of [...this.texts.keys()].map(uriOf).filter(isOfItem)) this.publish(uri.path.slice(1), 'Forgotten.');
+    const tabs = vscode.window.tabGroups.all
+      .flatMap((group) => group.tabs)
+      .filter(({ input }) =>
+        input instanceof vscode.TabInputText
+          ? isOfItem(input.uri)
+          : input instanceof vscode.TabInputTextDiff && isOfItem(input.modified),
+      );
+    await vscode.window.tabGroups.close(tabs);
   }
 
   dispose(): void {
     this.registrations.dispose();
   }
+
+  private publish(title: string, text: string): vscode.Uri {
+    const uri = uriOf(`/${title}`);
+    this.texts.set(uri.path, text);
+    this.changed.fire(uri);
+    return uri;
+  }
+}
+
+function uriOf(page: string): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path: page });
 }

@@ -6,18 +6,29 @@ import { RunCapture } from './capture/runs';
 import { captureSaves } from './capture/saves';
 import { registerParticipant } from './chat/participant';
 import { registerTools } from './chat/tools';
+import { registerAddNote } from './code/add-note';
+import { Notes } from './code/notes';
+import { registerWhy } from './code/why';
+import { registerFailureCommands } from './commands/failures';
+import { registerHandoffCommands } from './commands/handoffs';
 import { registerItemCommands } from './commands/items';
+import { registerSearch } from './commands/search';
 import { registerSessionCommands } from './commands/session';
 import { Core } from './core';
 import { registerDiagnosis } from './diagnose';
 import { Documents } from './documents';
 import { MapIndexer } from './map-indexer';
+import { Pages } from './pages/pages';
+import { registerPreview } from './pages/preview';
 import { command, Problems } from './problems';
 import { Projects } from './projects';
 import type { Services } from './services';
 import { watchSettings } from './settings';
 import { showStatus } from './status-bar';
+import { offerUnfinishedWork } from './unfinished';
+import { showMemory } from './views/memory';
 import { showSidebar } from './views/sidebar';
+import { showStats } from './views/stats';
 
 type Feature = (services: Services, context: vscode.ExtensionContext) => vscode.Disposable;
 
@@ -33,6 +44,16 @@ const FEATURES: Record<string, Feature> = {
   'the session commands': registerSessionCommands,
   'the item commands': registerItemCommands,
   'the map': ({ indexer, core }) => indexer.follow(core.onDidChange),
+  'the handoff commands': registerHandoffCommands,
+  'the failure commands': registerFailureCommands,
+  'Search Memory': registerSearch,
+  'Preview Capsule': registerPreview,
+  'the notes in the code': (services) => new Notes(services),
+  'Add Note': registerAddNote,
+  'Why Is This So?': registerWhy,
+  'the offer of unfinished work': offerUnfinishedWork,
+  'the Memory view': showMemory,
+  'the Stats view': showStats,
   'the sidebar': showSidebar,
   'the status bar': showStatus,
   'the ctx command': provideCommand,
@@ -47,7 +68,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const core = new Core(context.asAbsolutePath('dist/worker.js'), { databaseFolder: context.storageUri?.fsPath }, log);
   const projects = new Projects(core, problems, log);
   const indexer = new MapIndexer(context.asAbsolutePath('dist/map-worker.js'), projects, problems, log);
-  const services = { core, problems, projects, indexer, documents: new Documents() };
+  const pages = new Pages(context.extensionUri, projects.onDidChange);
+  const services = { core, problems, projects, indexer, pages, documents: new Documents() };
   const features = [command('ctx.showLog', () => log.show())];
   for (const [name, start] of Object.entries(FEATURES)) {
     void problems.guard(`Starting ${name}`, () => features.push(start(services, context)));
@@ -56,7 +78,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   // In this order: the features hand over what they still hold, the worker writes it, and only then the log closes.
   stop = async () => {
-    vscode.Disposable.from(...features, services.projects, services.documents).dispose();
+    vscode.Disposable.from(...features, services.projects, services.documents, pages).dispose();
     await core.close();
     vscode.Disposable.from(problems, log).dispose();
   };

@@ -33,16 +33,18 @@ export class Problems implements vscode.Disposable {
   }
 }
 
-/** Registers a command. A person asked for it, so its failure is the one thing that earns a notification. */
 export function command<Arguments extends unknown[]>(
   id: string,
   action: (...args: Arguments) => unknown,
 ): vscode.Disposable {
-  return vscode.commands.registerCommand(id, async (...args: Arguments) => {
-    try {
-      await action(...args);
-    } catch (error) {
-      void vscode.window.showErrorMessage(notice(explain(error)));
-    }
-  });
+  return vscode.commands.registerCommand(id, (...args: Arguments) => reportingFailure(() => action(...args)));
+}
+
+/** For what a person asked for, whose failure earns a notification. Never rejects. */
+export async function reportingFailure(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    void vscode.window.showErrorMessage(notice(explain(error)));
+  }
 }

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { CtxError } from '../model/errors';
 import { MINUTE } from '../model/limits';
 import type { Core } from './core';
+import { oneAtATime } from './one-at-a-time';
 import type { Problems } from './problems';
 import { Project } from './project';
 import type { Location } from './protocol';
@@ -19,8 +20,7 @@ export class Projects implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   private readonly acting = new vscode.EventEmitter<void>();
   readonly onWillAct = this.acting.event;
-  /** The refresh that is running for a project, and the one that is queued behind it. */
-  private readonly refreshes = new WeakMap<Project, { running: Promise<void>; queued?: Promise<void> }>();
+  private readonly refreshes = new WeakMap<Project, () => Promise<void>>();
   private readonly listeners: vscode.Disposable;
   private located: Promise<void> = Promise.resolve();
 
@@ -58,25 +58,28 @@ export class Projects implements vscode.Disposable {
 
   /** Resolves with an overview that was read after this call. At most one refresh waits behind a running one. */
   refresh(project: Project): Promise<void> {
-    const current = this.refreshes.get(project);
-    if (current) return (current.queued ??= current.running.then(() => this.refresh(project)));
-    const running = this.problems
-      .guard(`Reading ${project.name}`, async () => void (project.overview = await project.send('overview')))
-      .then(() => {
-        this.refreshes.delete(project);
-        this.changed.fire();
-      });
-    this.refreshes.set(project, { running });
-    return running;
+    const read = async (): Promise<void> => {
+      project.overview = await project.send('overview', { limit: project.shown('overview') });
+    };
+    const refresh =
+      this.refreshes.get(project) ??
+      oneAtATime(() => this.problems.guard(`Reading ${project.name}`, read).then(() => this.changed.fire()));
+    this.refreshes.set(project, refresh);
+    return refresh();
   }
 
   containing(file: string): Project | undefined {
     return this.all.filter((each) => each.claimOn(file) > 0).sort((a, b) => b.claimOn(file) - a.claimOn(file))[0];
   }
 
+  /** The project of a file on disk. */
+  holding(uri: vscode.Uri): Project | undefined {
+    return uri.scheme === 'file' ? this.containing(uri.fsPath) : undefined;
+  }
+
   /** The project that should record what happened at `uri`, if any. */
   capturing(source: CaptureSource, uri: vscode.Uri): Project | undefined {
-    const project = uri.scheme === 'file' ? this.containing(uri.fsPath) : undefined;
+    const project = this.holding(uri);
     if (!project || project.overview?.paused) return undefined;
     return isCaptured(source, vscode.workspace.getWorkspaceFolder(uri)?.uri ?? project.folder) ? project : undefined;
   }
@@ -85,7 +88,7 @@ export class Projects implements vscode.Disposable {
   get active(): Project | undefined {
     if (this.all.length === 1) return this.all[0];
     const file = vscode.window.activeTextEditor?.document.uri;
-    return file?.scheme === 'file' ? this.containing(file.fsPath) : undefined;
+    return file && this.holding(file);
   }
 
   /** Waits for the folders to be found, and says why when there are none. */

@@ -1,5 +1,7 @@
 import type { Core } from './core';
 import type { Documents } from './documents';
+import type { MapIndexer } from './map-indexer';
+import type { Pages } from './pages/pages';
 import type { Problems } from './problems';
 import type { Projects } from './projects';
 
@@ -9,4 +11,6 @@ export interface Services {
   projects: Projects;
   problems: Problems;
   documents: Documents;
+  pages: Pages;
+  indexer: MapIndexer;
 }

@@ -11,6 +11,8 @@ interface Values {
   'capture.tasks': boolean;
   'capture.git': boolean;
   'map.enabled': boolean;
+  'editor.notes': boolean;
+  'editor.hover': boolean;
   'resume.budget': number;
 }
 export type SettingName = keyof Values;
@@ -30,6 +32,8 @@ const RULES: Record<SettingName, Rule> = {
   'capture.terminal': SWITCH,
   'capture.tasks': SWITCH,
   'capture.git': SWITCH,
+  'editor.notes': SWITCH,
+  'editor.hover': SWITCH,
   'map.enabled': SWITCH,
   'resume.budget': {
     expected: `a whole number from ${BUDGET.min} to ${BUDGET.max}`,
@@ -52,6 +56,10 @@ export function isCaptured(source: CaptureSource, scope: vscode.Uri): boolean {
 
 export function isMapEnabled(scope: vscode.Uri): boolean {
   return read('map.enabled', scope) === true;
+}
+
+export function isShown(part: 'notes' | 'hover', scope: vscode.Uri): boolean {
+  return read(`editor.${part}`, scope) === true;
 }
 
 /** The invalid settings of every open folder, each once. */

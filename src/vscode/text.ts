@@ -15,3 +15,12 @@ export function notice(text: string): string {
 export function tooltip(...parts: (string | false | null | undefined)[]): string {
   return parts.flatMap((part) => (part ? label(part, 600) : [])).join('\n');
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** "draft · on main · 2 h ago", from the parts that are there. */
+export function dotted(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}

@@ -1,4 +1,5 @@
 import { cpus } from 'node:os';
+import { editor } from './editor';
 import { failures } from './failures';
 import { hooks } from './hooks';
 import { indexing } from './indexing';
@@ -11,7 +12,8 @@ import { stories } from './stories';
 const BENCHMARKS = { hooks, stories, failures, speed };
 /** These need data from outside the repository, and run only when named. */
 const WITH_DATA = { localisation, replay, indexing };
-const ALL = { ...BENCHMARKS, ...WITH_DATA };
+/** `editor` needs VS Code, and also runs only when named. */
+const ALL = { ...BENCHMARKS, ...WITH_DATA, editor };
 
 async function main([name, ...args]) {
   if (name && !Object.hasOwn(ALL, name)) {

@@ -61,7 +61,8 @@ describe('one task across two sessions', function () {
     await window.reload();
     await shows(window.badge, /^1$/);
     await window.row('Handoffs', 'added BLOCKED').click();
-    await eventually(async () => assert.match((await window.activeDocument()).text, /cover empty status/));
+    await shows(window.webview, /Observed[^]*pass: npm test[^]*Only claimed[^]*cover empty status/);
+    await window.command('notifications.clearAll');
   });
 
   it('gives the same capsule to the tool, to @ctx and to a shell', async () => {
@@ -128,7 +129,7 @@ describe('one task across two sessions', function () {
     await eventually(async () => assert.match((await window.activeDocument()).text, /set up well[^]*Repaired/));
   });
 
-  it('has shown no notification and added no file to the repository', async () => {
+  it('has shown no other notification and added no file to the repository', async () => {
     assert.deepEqual(
       (await window.notifications.allInnerTexts()).filter((text) => /ctx/i.test(text)),
       [],

@@ -1,58 +1,88 @@
 import * as vscode from 'vscode';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
+import { LESSON_KINDS } from '../../model/items';
 import { command } from '../problems';
 import type { Project } from '../project';
-import type { Projects } from '../projects';
 import type { Services } from '../services';
-import { label, notice } from '../text';
-import type { Target } from '../views/node';
+import { capitalised, label, notice } from '../text';
+import { menuOf, type Target } from '../views/node';
+import { ask, confirm } from './ask';
+import { editItem } from './edit';
+import { itemCommands } from './item-command';
 
-/** What can be done to one row of the sidebar, or through a button in chat. */
-export function registerItemCommands({ projects, documents }: Services): vscode.Disposable {
-  const onItem = (id: string, action: (project: Project, item: string) => Promise<unknown>): vscode.Disposable =>
-    command(id, async (given?: Target) => {
-      // Of these, the Command Palette offers only the handoff commands.
-      const target = given?.item ? given : await pickHandoff(projects);
-      if (target?.item) await action(await projects.named(target.root), target.item);
-    });
+/** An item's menu where it has no row, with the words of `menuOf` that each entry needs. */
+const MENU: [needs: RegExp, title: string, command: string][] = [
+  [/./, '$(open-preview) Read in Full', 'ctx.showItem'],
+  [/^(lesson|task)/, '$(edit) Edit…', 'ctx.editItem'],
+  [/^failure/, '$(output) Show Output', 'ctx.showOutput'],
+  [/^(?!handoff|.* (pinned|retired))/, '$(pin) Pin', 'ctx.pinItem'],
+  [/ pinned/, '$(pinned) Unpin', 'ctx.unpinItem'],
+  [/^(?!handoff|.* retired)/, '$(archive) Retire…', 'ctx.retireItem'],
+  [/./, '$(trash) Forget…', 'ctx.forgetItem'],
+];
 
+/** What can be done to any remembered item. */
+export function registerItemCommands({ projects, documents, pages }: Services): vscode.Disposable {
   return vscode.Disposable.from(
-    onItem('ctx.showItem', async (project, id) => {
-      const { item, text } = await project.perform('memory.show', { id });
-      await documents.show(`${item.kind.replace(/^./, (first) => first.toUpperCase())} ${shortId(item.id)}`, text);
+    itemCommands(projects, {
+      async 'ctx.showItem'(project, id) {
+        const { item, text } = await project.perform('memory.show', { id });
+        if (item.kind !== 'handoff') return documents.show(`${capitalised(item.kind)} ${shortId(item.id)}`, text);
+        await vscode.commands.executeCommand('ctx.reviewHandoff', { root: project.root, item: item.id });
+      },
+      'ctx.itemActions': offerActions,
+      'ctx.editItem': editItem,
+      'ctx.pinItem': (project, id) => project.perform('memory.pin', { id }),
+      'ctx.unpinItem': (project, id) => project.perform('memory.pin', { id, off: true }),
+      async 'ctx.retireItem'(project, id) {
+        const reason = await ask('Retire', 'Why does it no longer hold? It is kept, but stops advising.');
+        if (reason !== undefined) await project.perform('memory.retire', { id, reason: reason || undefined });
+      },
+      async 'ctx.forgetItem'(project, id) {
+        const { headline, kind } = await project.perform('memory.show', { id });
+        const lines = [headline, '', 'Every version of it is erased, with its evidence. This cannot be undone.'];
+        if (!(await confirm(`Forget this ${kind}?`, lines, 'Forget'))) return;
+        const { unreached } = await project.perform('memory.forget', { id });
+        pages.close(id);
+        await documents.withdraw(shortId(id));
+        // One sentence always names other windows' databases, which erase their copies by themselves.
+        if (unreached.length > 1) void vscode.window.showWarningMessage(notice(unreached.join(' ')));
+      },
     }),
-    onItem('ctx.acceptHandoff', (project, id) => project.perform('handoff.accept', { id })),
-    onItem('ctx.discardHandoff', discardHandoff),
-    onItem('ctx.retireItem', (project, id) => project.perform('memory.retire', { id })),
+    itemCommands(projects, { 'ctx.editTask': editItem }, async () => pickTask(await projects.pick())),
+    command('ctx.remember', async (target?: Target) => remember(await projects.pick(target?.root))),
     command('ctx.openFile', async (root: string, file: string, line?: number) =>
       openFile(await projects.named(root), file, line),
     ),
   );
 }
 
-async function pickHandoff(projects: Projects): Promise<Target | undefined> {
-  const items = (await projects.available()).flatMap(({ root, name, overview }) =>
-    (overview?.handoffs ?? [])
-      .filter(({ isLive }) => !isLive)
-      .map(({ id, text, next }) => ({
-        label: label(text),
-        description: label(name),
-        detail: label(next),
-        root,
-        item: id,
-      })),
-  );
-  return vscode.window.showQuickPick(items, {
-    placeHolder: items.length > 0 ? 'Which handoff?' : 'No handoff is pending',
-  });
+async function offerActions(project: Project, id: string): Promise<void> {
+  const row = await project.perform('memory.show', { id });
+  const entries = MENU.filter(([needs]) => needs.test(menuOf(row))).map(([, title, run]) => ({ label: title, run }));
+  const chosen = await vscode.window.showQuickPick(entries, { title: label(row.headline, 80) });
+  if (chosen) await vscode.commands.executeCommand(chosen.run, { root: project.root, item: id });
 }
 
-async function discardHandoff(project: Project, id: string): Promise<void> {
-  const { headline } = await project.perform('memory.show', { id });
-  const detail = `${notice(headline)}\n\nThe next session will not be told of it.`;
-  const answer = await vscode.window.showWarningMessage('Discard this handoff?', { modal: true, detail }, 'Discard');
-  if (answer) await project.perform('handoff.discard', { id });
+async function pickTask(project: Project | undefined): Promise<Target | undefined> {
+  if (!project) return undefined;
+  const tasks = (project.overview?.tasks ?? []).map(({ id, task }) => ({
+    label: label(task),
+    root: project.root,
+    item: id,
+  }));
+  if (tasks.length === 1) return tasks[0];
+  return vscode.window.showQuickPick(tasks, { placeHolder: tasks.length > 0 ? 'Which task?' : 'No task is open' });
+}
+
+async function remember(project: Project | undefined): Promise<void> {
+  if (!project) return;
+  const meanings = { decision: 'a choice that was made', constraint: 'a rule to keep', note: 'anything worth knowing' };
+  const kinds = LESSON_KINDS.map((name) => ({ label: capitalised(name), description: meanings[name], name }));
+  const kind = (await vscode.window.showQuickPick(kinds, { title: 'Remember' }))?.name;
+  const text = kind && (await ask(`Remember a ${capitalised(kind)}`, 'What should later sessions know?'));
+  if (text) await project.perform('memory.add', { kind, text });
 }
 
 async function openFile(project: Project, file: string, line?: number): Promise<void> {

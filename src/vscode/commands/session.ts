@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { command } from '../problems';
 import type { Project } from '../project';
@@ -6,8 +7,13 @@ import { setting } from '../settings';
 import type { Target } from '../views/node';
 import { FINALIZE_EXAMPLE, finalizeFromText } from './finalize';
 
+const WALKTHROUGHS_LOAD_MS = 700;
+
 /** The loop by hand. Nothing here needs chat, which some editors lack. */
-export function registerSessionCommands({ projects, documents }: Services): vscode.Disposable {
+export function registerSessionCommands(
+  { projects, documents }: Services,
+  { extension }: vscode.ExtensionContext,
+): vscode.Disposable {
   const inProject = (id: string, action: (project: Project) => Promise<unknown>): vscode.Disposable =>
     command(id, async (target?: Target) => {
       const project = await projects.pick(target?.root);
@@ -39,6 +45,7 @@ export function registerSessionCommands({ projects, documents }: Services): vsco
     }),
     inProject('ctx.pause', (project) => project.perform('pause')),
     inProject('ctx.unpause', (project) => project.perform('unpause')),
+    command('ctx.openWalkthrough', () => openWalkthrough(`${extension.id}#ctx.start`)),
     command('ctx.refresh', () => projects.reload()),
   );
 }
@@ -50,4 +57,11 @@ async function startTask(project: Project): Promise<void> {
     ignoreFocusOut: true,
   });
   if (task?.trim()) await project.perform('checkpoint', { task });
+}
+
+/** VS Code may load extensions' walkthroughs only when the first is asked for, and then shows one of its own instead. */
+async function openWalkthrough(id: string): Promise<void> {
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
+  await sleep(WALKTHROUGHS_LOAD_MS);
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
 }

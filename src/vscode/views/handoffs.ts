@@ -2,7 +2,8 @@ import type { Verification } from '../../model/items';
 import type { HandoffRow } from '../../operations/handoff';
 import type { Overview } from '../../operations/overview';
 import type { Project } from '../project';
-import { tooltip } from '../text';
+import { dotted, tooltip } from '../text';
+import { isUnfinished } from '../unfinished';
 import { age, fact, fileNodes, icon, itemNode, moreNode, type Node } from './node';
 
 const VERDICTS: Record<Verification, [name: string, icon: string]> = {
@@ -13,22 +14,23 @@ const VERDICTS: Record<Verification, [name: string, icon: string]> = {
 
 /** Those that wait for review come first. The draft of a session that is still open asks for none. */
 export function handoffNodes(project: Project, { handoffs, totals, branch }: Overview): Node[] {
-  const pending = handoffs.filter(({ isLive }) => !isLive);
+  const pending = handoffs.filter(isUnfinished);
   return [
     ...pending.map((handoff, index) => ({ ...handoffNode(project, handoff, branch), expanded: index === 0 })),
-    ...moreNode(totals.pendingHandoffs - pending.length, 'ctx handoff list'),
-    ...handoffs.filter(({ isLive }) => isLive).map((handoff) => handoffNode(project, handoff, branch)),
+    ...moreNode(project, 'overview', totals.pendingHandoffs - handoffs.filter(({ isLive }) => !isLive).length),
+    ...handoffs.filter((handoff) => !isUnfinished(handoff)).map((handoff) => handoffNode(project, handoff, branch)),
   ];
 }
 
 function handoffNode(project: Project, handoff: HandoffRow, currentBranch: string | null): Node {
-  const { isLive, draft, agent, branch } = handoff;
+  const { draft, agent, branch } = handoff;
+  const isLive = !isUnfinished(handoff);
   const facts = [
     !isLive && (draft ? 'draft' : agent),
     branch !== currentBranch && branch && `on ${branch}`,
     age(handoff.updated),
   ];
-  const description = facts.filter(Boolean).join(' · ');
+  const description = dotted(...facts);
   const [verdict, verdictIcon] = VERDICTS[handoff.verification];
   return {
     ...itemNode(project, handoff.id),

@@ -1,13 +1,18 @@
 import * as path from 'node:path';
 import * as vscode from 'vscode';
+import { type ItemKind, LESSON_KINDS } from '../../model/items';
 import { ago } from '../../model/text';
+import type { Row } from '../../operations/describe';
 import type { Project } from '../project';
-import { tooltip } from '../text';
+import { dotted, tooltip } from '../text';
 
 /** What a command acts on. A node is one, since VS Code passes the node to the commands of its menu. */
 export interface Target {
   root: string;
   item?: string;
+  /** The part of a task that the row shows, and its text where that part is a list. */
+  field?: string;
+  entry?: string;
 }
 
 /** One row. Its text is given raw, and made safe in one place when it is drawn. */
@@ -58,7 +63,7 @@ export function fileNode(project: Project, file: string, line?: number | null): 
 const LOOSE_FILES = 5;
 
 export function fileNodes(project: Project, files: readonly string[]): Node[] {
-  const children = files.map((file) => fileNode(project, file));
+  const children = paged(project, 'files', files, (file) => fileNode(project, file));
   if (files.length <= LOOSE_FILES) return children;
   return [{ text: 'Files', description: String(files.length), icon: icon('files'), children }];
 }
@@ -68,7 +73,61 @@ export function itemNode({ root }: Project, item: string): Pick<Node, 'key' | 'r
   return { key: item, root, item, command: { title: 'Read', command: 'ctx.showItem', arguments: [{ root, item }] } };
 }
 
-/** Says so when a page of the overview leaves rows out. */
-export function moreNode(count: number, listCommand: string): Node[] {
-  return count > 0 ? fact('', `${count} more`, 'ellipsis', listCommand) : [];
+/** The row that ends a page of the named list, when `left` rows are not on it. */
+export function moreNode({ root }: Project, list: string, left: number): Node[] {
+  if (left <= 0) return [];
+  const command = { title: 'Show More', command: 'ctx.showMore', arguments: [root, list] };
+  return [{ key: `more ${list}`, text: 'Show more', description: `${left} left`, icon: icon('ellipsis'), command }];
+}
+
+/** The rows of a list that is all in memory, as far as the user has paged through it. */
+export function paged<T>(
+  project: Project,
+  list: string,
+  all: readonly T[],
+  nodeOf: (each: T, index: number) => Node,
+): Node[] {
+  const shown = project.shown(list);
+  return [...all.slice(0, shown).map(nodeOf), ...moreNode(project, list, all.length - shown)];
+}
+
+const KIND_ICONS: Record<ItemKind, string> = {
+  task: 'target',
+  handoff: 'inbox',
+  summary: 'checklist',
+  failure: 'error',
+  strategy: 'compass',
+  decision: 'law',
+  constraint: 'shield',
+  note: 'note',
+};
+
+export function iconOfKind(kind: ItemKind): vscode.ThemeIcon {
+  return icon(KIND_ICONS[kind]);
+}
+
+/** Several projects each get a heading, unless they have nothing to show. */
+export function byProject(all: readonly Project[], nodesOf: (project: Project) => Node[]): Node[] {
+  return all.flatMap((project) => {
+    const { root, name } = project;
+    const children = nodesOf(project);
+    if (all.length === 1 || children.length === 0) return children;
+    return { key: root, root, text: name, description: placeOf(project), icon: icon('repo'), children, expanded: true };
+  });
+}
+
+export function placeOf({ overview }: Project): string {
+  return dotted(overview?.branch, overview?.paused && 'paused');
+}
+
+/** The words that menus test: what it is, then "pinned" or "retired". */
+export function menuOf({ kind, state, pinned }: Pick<Row, 'kind' | 'state' | 'pinned'>): string {
+  const isRetired = !['active', 'pending', 'resolved'].includes(state);
+  const name = LESSON_KINDS.some((each) => each === kind) ? 'lesson' : kind;
+  return `${name}${pinned ? ' pinned' : ''}${isRetired ? ' retired' : ''}`;
+}
+
+/** What stands beside an item's text in a list. */
+export function marksOf({ state, tags, updated }: Row): string {
+  return dotted(state !== 'active' && state, tags.map((tag) => `#${tag}`).join(' '), age(updated));
 }

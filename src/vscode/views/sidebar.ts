@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import { counted } from '../../model/text';
 import type { Overview } from '../../operations/overview';
+import { command } from '../problems';
 import type { Project } from '../project';
 import type { Services } from '../services';
 import { label } from '../text';
+import { isUnfinished } from '../unfinished';
 import { failureNodes } from './failures';
 import { handoffNodes } from './handoffs';
-import { icon, type Node } from './node';
+import { byProject, type Node, placeOf } from './node';
 import { Tree } from './tree';
 import { workStateNodes } from './work-state';
 
@@ -19,14 +21,19 @@ export function showSidebar({ projects, problems }: Services): vscode.Disposable
 
   function draw(): void {
     const { all } = projects;
-    workState.show(byProject(all, workStateNodes));
-    failures.show(byProject(all, failureNodes));
-    handoffs.show(byProject(all, handoffNodes));
+    const rows = (nodesOf: Nodes): Node[] =>
+      byProject(all, (project) => (project.overview ? nodesOf(project, project.overview) : []));
+    workState.show(rows(workStateNodes));
+    failures.show(rows(failureNodes));
+    handoffs.show(rows(handoffNodes));
 
     const total = (name: keyof Overview['totals']): number =>
       all.reduce((sum, { overview }) => sum + (overview?.totals[name] ?? 0), 0);
-    const pending = total('pendingHandoffs');
-    workState.view.description = all.length === 1 ? label(placeOf(all[0]?.overview)) : undefined;
+    const cutShort = all
+      .flatMap(({ overview }) => overview?.handoffs ?? [])
+      .filter((row) => row.isLive && isUnfinished(row));
+    const pending = total('pendingHandoffs') + cutShort.length;
+    workState.view.description = all.length === 1 && all[0] ? label(placeOf(all[0])) : undefined;
     failures.view.description = total('openFailures') > 0 ? `${total('openFailures')} open` : undefined;
     handoffs.view.badge = { value: pending, tooltip: `${counted(pending, 'handoff')} to review` };
 
@@ -44,27 +51,10 @@ export function showSidebar({ projects, problems }: Services): vscode.Disposable
 
   draw();
   const listener = projects.onDidChange(() => problems.guard('Drawing the sidebar', draw));
-  return vscode.Disposable.from(listener, workState, failures, handoffs);
-}
-
-/** Several projects each get a heading, unless they have nothing to show. */
-function byProject(all: readonly Project[], nodesOf: Nodes): Node[] {
-  return all.flatMap((project) => {
-    const { overview, root, name } = project;
-    const children = overview ? nodesOf(project, overview) : [];
-    if (all.length === 1 || children.length === 0) return children;
-    return {
-      key: root,
-      root,
-      text: name,
-      description: placeOf(overview),
-      icon: icon('repo'),
-      children,
-      expanded: true,
-    };
+  const paging = command('ctx.showMore', async (root: string, list: string) => {
+    const project = await projects.named(root);
+    project.showMore(list);
+    await projects.refresh(project);
   });
-}
-
-function placeOf(overview: Overview | undefined): string {
-  return [overview?.branch, overview?.paused && 'paused'].filter(Boolean).join(' · ');
+  return vscode.Disposable.from(listener, paging, workState, failures, handoffs);
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { label, tooltip } from '../text';
+import { Clicks } from './clicks';
 import type { Node } from './node';
 
 /** A native tree view over plain nodes. */
@@ -9,6 +10,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   readonly view: vscode.TreeView<Node>;
   private roots: Node[] = [];
   private drawn = '[]';
+  private readonly clicks = new Clicks();
 
   constructor(id: string) {
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
@@ -24,7 +26,9 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   }
 
   getChildren(node?: Node): Node[] {
-    return node ? (node.children ?? []) : this.roots;
+    if (node) return node.children ?? [];
+    this.clicks.startDrawing();
+    return this.roots;
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
@@ -37,7 +41,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
       iconPath: node.icon,
       resourceUri: node.resource,
       contextValue: node.menu,
-      command: node.command,
+      command: node.command && this.clicks.withoutArguments(node.command),
       collapsibleState: node.children?.length ? (node.expanded ? Expanded : Collapsed) : None,
     };
   }
@@ -45,6 +49,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   dispose(): void {
     this.view.dispose();
     this.changed.dispose();
+    this.clicks.dispose();
   }
 }
 

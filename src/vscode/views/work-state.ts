@@ -1,8 +1,8 @@
 import type { WorkState } from '../../continuity/work-state';
 import type { Overview } from '../../operations/overview';
 import type { Project } from '../project';
-import { tooltip } from '../text';
-import { age, fact, fileNodes, icon, itemNode, type Node } from './node';
+import { dotted, tooltip } from '../text';
+import { age, fact, fileNodes, icon, itemNode, type Node, paged } from './node';
 
 const STATUS_ICONS: Record<WorkState['status'], string> = {
   active: 'target',
@@ -12,9 +12,12 @@ const STATUS_ICONS: Record<WorkState['status'], string> = {
 };
 
 export function workStateNodes(project: Project, { tasks, elsewhere }: Overview): Node[] {
-  const nodes = tasks.map((task, index) => ({ ...taskNode(project, task), expanded: index === 0 }));
+  const nodes = paged(project, 'tasks', tasks, (task, index) => ({
+    ...taskNode(project, task),
+    expanded: index === 0,
+  }));
   if (elsewhere.length === 0) return nodes;
-  const children = elsewhere.map(({ id, task, branch }) => ({
+  const children = paged(project, 'elsewhere', elsewhere, ({ id, task, branch }) => ({
     ...itemNode(project, id),
     text: task,
     description: branch ?? 'detached',
@@ -23,7 +26,7 @@ export function workStateNodes(project: Project, { tasks, elsewhere }: Overview)
   }));
   return [
     ...nodes,
-    { text: 'On other branches', description: String(children.length), icon: icon('git-branch'), children },
+    { text: 'On other branches', description: String(elsewhere.length), icon: icon('git-branch'), children },
   ];
 }
 
@@ -33,7 +36,9 @@ function taskNode(project: Project, task: WorkState): Node {
     task.landedFrom && `from ${task.landedFrom}`,
     age(task.updated),
   ];
-  const description = state.filter(Boolean).join(' · ');
+  const description = dotted(...state);
+  const editable = (field: string, rows: Node[], entry?: string): Node[] =>
+    rows.map((row) => ({ ...row, root: project.root, item: task.id, field, entry, menu: 'field' }));
   return {
     ...itemNode(project, task.id),
     text: task.task,
@@ -42,10 +47,10 @@ function taskNode(project: Project, task: WorkState): Node {
     icon: icon(STATUS_ICONS[task.status]),
     menu: 'task',
     children: [
-      ...fact('Next', task.next, 'arrow-right', task.nextIsUnreviewed ? 'unreviewed' : undefined),
-      ...fact('Hypothesis', task.hypothesis, 'lightbulb'),
-      ...task.discarded.flatMap((text) => fact('Ruled out', text, 'close')),
-      ...task.risks.flatMap((text) => fact('Risk', text, 'warning')),
+      ...editable('next', fact('Next', task.next, 'arrow-right', task.nextIsUnreviewed ? 'unreviewed' : undefined)),
+      ...editable('hypothesis', fact('Hypothesis', task.hypothesis, 'lightbulb')),
+      ...task.discarded.flatMap((text) => editable('discarded', fact('Ruled out', text, 'close'), text)),
+      ...task.risks.flatMap((text) => editable('risks', fact('Risk', text, 'warning'), text)),
       ...task.verified.flatMap((text) => fact('Verified', text, 'check', 'claimed')),
       ...[...task.unverified, ...task.gaps].flatMap((text) => fact('Not verified', text, 'question')),
       ...fileNodes(project, task.files),

@@ -59,9 +59,19 @@ export class Project {
 
   /** The `ctx` command of the installed package. */
   ctx(...args: string[]): string {
+    return this.feed('', ...args);
+  }
+
+  /** The same, with text on its standard input. */
+  feed(input: string, ...args: string[]): string {
     const extensions = join(this.editor.scratch, 'extensions');
     const installed = readdirSync(extensions).find((name) => name.startsWith('ctx.ctx-continuity'))!;
-    return this.run(process.execPath, [join(extensions, installed, 'dist', 'ctx.js'), ...args]);
+    return this.run(process.execPath, [join(extensions, installed, 'dist', 'ctx.js'), ...args], input);
+  }
+
+  /** Saves a note, or whatever the flags make of it, and returns its id. */
+  remember(text: string, ...flags: string[]): string {
+    return JSON.parse(this.ctx('memory', 'add', text, ...flags, '--json')).id;
   }
 
   /** Every byte of the journal, to tell what was and was not captured. */
@@ -74,7 +84,13 @@ export class Project {
       .join('\n');
   }
 
-  private run(program: string, args: string[]): string {
-    return execFileSync(program, args, { cwd: this.root, env: this.editor.env, encoding: 'utf8', stdio: 'pipe' });
+  private run(program: string, args: string[], input?: string): string {
+    return execFileSync(program, args, {
+      cwd: this.root,
+      env: this.editor.env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+      input,
+    });
   }
 }

@@ -166,6 +166,53 @@ export class Window {
     await this.row(view, text).getByRole('button', { name: action }).click();
   }
 
+  /** The content of the page that is in front. */
+  get webview(): Locator {
+    return this.page.frameLocator('iframe.webview:visible').frameLocator('#active-frame').locator('main');
+  }
+
+  get dialog(): Locator {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
+  get quickInput(): Locator {
+    return this.page.locator('.quick-input-widget');
+  }
+
+  /** Chooses an entry of the quick pick that is open. */
+  pick(text: string | RegExp): Promise<void> {
+    return this.quickInput
+      .locator('.monaco-list-row', { hasText: text })
+      .first()
+      .click({ position: { x: 60, y: 10 } });
+  }
+
+  /** Opens a file with the cursor on a line, counted from 1. */
+  goTo(path: string, line: number, column = 0): Promise<void> {
+    return this.host(
+      async (api, { path, line, column }) => {
+        const selection = new api.Range(line - 1, column, line - 1, column);
+        await api.window.showTextDocument(api.Uri.file(path), { selection });
+      },
+      { path, line, column },
+    );
+  }
+
+  /** Opens these views of the sidebar and folds the others, which gives them room. */
+  async onlyViews(...titles: string[]): Promise<void> {
+    for (const header of await this.page.locator('.sidebar .pane-header').all()) {
+      const name = await header.getAttribute('aria-label');
+      const isWanted = titles.some((title) => name?.startsWith(title));
+      if (String(isWanted) !== (await header.getAttribute('aria-expanded'))) await header.press('Enter');
+    }
+  }
+
+  /** Ends the extension host with no chance to say goodbye, as a crash does, and closes the window. */
+  async crash(): Promise<void> {
+    process.kill(await this.host(() => process.pid), 'SIGKILL');
+    await this.page.close();
+  }
+
   get badge(): Locator {
     return this.page.locator('.activitybar .action-item:has(a[aria-label^="Ctx"]) .badge-content:visible');
   }

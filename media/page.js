@@ -1,0 +1,49 @@
+/* global acquireVsCodeApi, document, window */
+// The script of every Ctx page. It draws the markup that the extension sends, and reports clicks and forms by name.
+const editor = acquireVsCodeApi();
+const main = document.querySelector('main');
+const state = editor.getState() ?? { scroll: 0, folds: {} };
+let drawn;
+
+window.addEventListener('message', ({ data }) => {
+  if (typeof data !== 'string' || data === drawn) return;
+  drawn = data;
+  const { dataset, name, value } = document.activeElement ?? {};
+  main.innerHTML = data;
+  for (const fold of main.querySelectorAll('details')) fold.open = state.folds[fold.dataset.fold] ?? fold.open;
+  // A redraw must not take the keyboard, or half-typed words, from the user.
+  for (const control of main.querySelectorAll('button, input')) {
+    if (name && control.name === name) control.value = value;
+    else if (!dataset?.action || control.dataset.action !== dataset.action) continue;
+    if (document.hasFocus()) control.focus({ preventScroll: true });
+  }
+  window.scrollTo(0, state.scroll);
+});
+
+main.addEventListener('click', (event) => {
+  const action = event.target.closest('button[data-action]')?.dataset.action;
+  if (!action) return;
+  event.preventDefault();
+  editor.postMessage({ action });
+});
+
+main.addEventListener('submit', (event) => {
+  event.preventDefault();
+  editor.postMessage({ action: event.target.dataset.action, fields: Object.fromEntries(new FormData(event.target)) });
+});
+
+main.addEventListener(
+  'toggle',
+  ({ target }) => {
+    state.folds[target.dataset.fold] = target.open;
+    editor.setState(state);
+  },
+  true,
+);
+
+window.addEventListener('scroll', () => {
+  state.scroll = window.scrollY;
+  editor.setState(state);
+});
+
+editor.postMessage({});

@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import { CtxError } from '../../model/errors';
+import { counted, listed } from '../../model/text';
+import type { SnapshotFile } from '../../operations/restore-plan';
+import { FILE_ACTIONS, wouldChange } from '../pages/handoff';
+import type { Project } from '../project';
+import { dotted, notice } from '../text';
+import { confirm } from './ask';
+
+const LISTED_FILES = 12;
+const CONFIRMATION_MS = 5000;
+
+/** Previews, asks, and puts back the uncommitted work that a handoff or a task kept. */
+export async function restoreWork(project: Project, id: string): Promise<void> {
+  await project.perform('capture.interrupted');
+  const { files } = await project.perform('handoff.restore', { id, dryRun: true });
+  const conflicts = files.filter(({ action }) => action === 'conflict');
+  if (conflicts.length > 0) return tell('This work cannot be restored as a whole, so nothing was changed.', conflicts);
+  const changes = files.filter(wouldChange);
+  const leftOut = files.filter(({ action }) => action === 'left-out');
+  if (changes.length === 0) return tell('There is nothing to restore.', files);
+
+  refuseUnsaved(project, changes);
+  const lines = [...linesOf([...changes, ...leftOut]), '', "Newer edits and Git's index stay as they are."];
+  if (!(await confirm(`Restore the changes to ${counted(changes.length, 'file')}?`, lines, 'Restore'))) return;
+  // An agent can edit a buffer while the question is open.
+  refuseUnsaved(project, changes);
+  await project.perform('handoff.restore', { id });
+  vscode.window.setStatusBarMessage(`$(check) Restored ${counted(changes.length, 'file')}`, CONFIRMATION_MS);
+}
+
+/** A restore merges with what is on disk, and cannot see a buffer. */
+function refuseUnsaved(project: Project, files: readonly SnapshotFile[]): void {
+  const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
+  const dirty = new Set(documents.filter(({ isDirty }) => isDirty).map(({ uri }) => uri.fsPath));
+  const unsaved = files.map(({ path }) => path).filter((path) => dirty.has(project.uriOf(path)?.fsPath ?? ''));
+  if (unsaved.length === 0) return;
+  const cause = `Nothing was restored: there are unsaved changes in ${listed(unsaved, 3)}.`;
+  throw new CtxError('refused', cause, 'Save or revert them, then restore again.');
+}
+
+async function tell(message: string, files: readonly SnapshotFile[]): Promise<void> {
+  await vscode.window.showInformationMessage(message, { modal: true, detail: linesOf(files).map(notice).join('\n') });
+}
+
+function linesOf(files: readonly SnapshotFile[]): string[] {
+  const lines = files
+    .slice(0, LISTED_FILES)
+    .map(
+      ({ path, action, reason, isHalfWritten }) =>
+        `${path}: ${dotted(FILE_ACTIONS[action][0], isHalfWritten && 'half-written', reason)}`,
+    );
+  return files.length > LISTED_FILES ? [...lines, `and ${files.length - LISTED_FILES} more`] : lines;
+}

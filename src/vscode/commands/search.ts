@@ -1,0 +1,69 @@
+import * as vscode from 'vscode';
+import { explain } from '../../model/errors';
+import type { Row } from '../../operations/describe';
+import { oneAtATime } from '../one-at-a-time';
+import { command } from '../problems';
+import type { Project } from '../project';
+import type { Services } from '../services';
+import { dotted, label } from '../text';
+import { icon, iconOfKind, marksOf, type Target } from '../views/node';
+
+export interface RowPick extends vscode.QuickPickItem {
+  item?: string;
+}
+
+const RESULTS = 50;
+const TAG = /(?:^|\s)#(\S+)/;
+
+export function registerSearch({ projects }: Services): vscode.Disposable {
+  return command('ctx.searchMemory', async (target?: Target) => {
+    const project = await projects.pick(target?.root);
+    if (project) search(project);
+  });
+}
+
+export function pickOf(row: Row): RowPick {
+  return {
+    label: label(row.text),
+    detail: label(dotted(row.kind, row.pinned && 'pinned', marksOf(row), row.files.slice(0, 3).join(', '))),
+    iconPath: iconOfKind(row.kind),
+    item: row.id,
+  };
+}
+
+function search(project: Project): void {
+  const pick = vscode.window.createQuickPick<RowPick>();
+  const buttons = [{ iconPath: icon('ellipsis'), tooltip: 'Edit, Pin, Retire or Forget' }];
+  const find = oneAtATime(async () => {
+    pick.busy = true;
+    const found = await picksFor(project, pick.value).catch((error): RowPick[] => [{ label: label(explain(error)) }]);
+    // The index has matched them by their stems, which the quick pick's own filter would not.
+    pick.items = found.map((each) => ({ ...each, alwaysShow: true, buttons: each.item ? buttons : [] }));
+    pick.busy = false;
+  });
+  const open = (name: string, chosen: RowPick | undefined): void => {
+    if (!chosen?.item) return;
+    pick.hide();
+    void vscode.commands.executeCommand(name, { root: project.root, item: chosen.item });
+  };
+  pick.title = 'Search Memory';
+  pick.placeholder = 'Words, a #tag, or both';
+  pick.onDidChangeValue(find);
+  pick.onDidAccept(() => open('ctx.showItem', pick.selectedItems[0]));
+  pick.onDidTriggerItemButton(({ item }) => open('ctx.itemActions', item));
+  pick.onDidHide(() => pick.dispose());
+  pick.show();
+  void find();
+}
+
+async function picksFor(project: Project, typed: string): Promise<RowPick[]> {
+  const query = typed.replace(TAG, ' ').trim();
+  const filter = { tag: TAG.exec(typed)?.[1], limit: RESULTS };
+  const { items, total } = await (query
+    ? project.send('memory.search', { ...filter, query, all: true })
+    : project.send('memory.list', filter));
+  if (total === 0) return [{ label: typed.trim() ? 'Nothing matches.' : 'Nothing is remembered yet.' }];
+  const more =
+    total > items.length ? [{ label: `${total - items.length} more: add a word to narrow the search.` }] : [];
+  return [...items.map(pickOf), ...more];
+}

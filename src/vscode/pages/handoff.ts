@@ -1,0 +1,134 @@
+import * as vscode from 'vscode';
+import { counted } from '../../model/text';
+import type { Fact } from '../../operations/describe';
+import type { FailureRow } from '../../operations/overview';
+import type { SnapshotFile } from '../../operations/restore-plan';
+import type { Project } from '../project';
+import { capitalised, dotted } from '../text';
+import { isUnfinished } from '../unfinished';
+import { age } from '../views/node';
+import { button, diffBlock, type Html, html, stored, tag } from './html';
+import type { Page } from './pages';
+
+/** What restoring would do to a file. */
+export const FILE_ACTIONS: Record<SnapshotFile['action'], [words: string, tone: Parameters<typeof tag>[1]]> = {
+  present: ['in the working tree', 'plain'],
+  restore: ['to restore', 'warning'],
+  merge: ['to merge', 'warning'],
+  delete: ['to delete', 'warning'],
+  conflict: ['conflict', 'bad'],
+  'left-out': ['left out', 'plain'],
+};
+const VERDICT_TONES = { verified: 'good', unverified: 'plain', contradicted: 'bad' } as const;
+const UNFOLDED_FILES = 3;
+
+export function wouldChange({ action }: SnapshotFile): boolean {
+  return action === 'restore' || action === 'merge' || action === 'delete';
+}
+
+export async function handoffPage(project: Project, id: string): Promise<Page> {
+  const review = await project.send('handoff.review', { id });
+  const { handoff, observed, claimed, failures } = review;
+  const files = review.files.slice(0, project.shown('files'));
+  const target = { root: project.root, item: handoff.id };
+  const actions: Page['actions'] = new Map();
+  const link = (action: string, command: string, ...given: unknown[]): void =>
+    void actions.set(action, () => vscode.commands.executeCommand(command, ...given));
+  link('accept', 'ctx.acceptHandoff', target);
+  link('continue', 'ctx.continueInChat', target);
+  link('edit', 'ctx.editHandoff', target);
+  link('discard', 'ctx.discardHandoff', target);
+  link('restore', 'ctx.restoreWork', target);
+  link('more', 'ctx.showMore', project.root, 'files');
+  for (const { path } of files) link(`compare ${path}`, 'ctx.compareFile', target, path);
+  for (const { id: item } of failures) link(`failure ${item}`, 'ctx.showOutput', { ...target, item });
+
+  const kind = !isUnfinished(handoff) ? 'Session in progress' : handoff.draft ? 'Draft handoff' : 'Handoff';
+  const isPending = handoff.state === 'pending';
+  const left = review.files.length - files.length;
+  const body = html`
+    <p class="quiet">${dotted(kind, handoff.agent, handoff.branch, age(handoff.updated))}</p>
+    <h1>${handoff.title || handoff.text}</h1>
+    <p>
+      ${!isPending && tag(capitalised(handoff.state))}
+      ${tag(capitalised(handoff.verification), VERDICT_TONES[handoff.verification])}
+      ${handoff.title && stored(handoff.summary)}
+    </p>
+    <p>
+      <strong>Next:</strong> ${handoff.next ? stored(handoff.next) : html`<span class="quiet">none was recorded</span>`}
+    </p>
+    <div class="bar">
+      ${isPending && button('accept', 'Accept', 'primary')}
+      ${(isPending || handoff.state === 'accepted') && button('continue', 'Continue in Chat')}
+      ${isPending && [button('edit', 'Edit…'), button('discard', 'Discard…')]}
+    </div>
+    ${restoreNotice(review.files)}
+    <div class="columns">
+      ${factSection('Observed', observed, 'Nothing was observed.')}
+      ${factSection('Only claimed', claimed, 'Nothing was claimed.')}
+    </div>
+    ${
+      failures.length > 0 &&
+      html`<h2>Failures</h2>
+        <ul>
+          ${failures.map(failureEntry)}
+        </ul>`
+    }
+    ${
+      files.length > 0 &&
+      html`<h2>Changed files</h2>
+        ${files.map(fileEntry)}`
+    }
+    ${left > 0 && button('more', `Show more (${left} left)`, 'link')}
+  `;
+  return { body, actions };
+}
+
+function restoreNotice(files: readonly SnapshotFile[]): Html | undefined {
+  const conflicts = files.filter(({ action }) => action === 'conflict').length;
+  if (conflicts > 0) {
+    return html`<p class="notice bad">
+      This work cannot be restored as a whole: there is a conflict in ${counted(conflicts, 'file')}. The cause is given
+      below.
+    </p>`;
+  }
+  const missing = files.filter(wouldChange).length;
+  if (missing === 0) return undefined;
+  return html`<p class="notice warning">
+    The working tree lacks this work's changes to ${counted(missing, 'file')}. ${button('restore', 'Restore…', 'link')}
+  </p>`;
+}
+
+function factSection(title: string, facts: readonly Fact[], whenEmpty: string): Html {
+  const entries = facts.map(
+    ([name, values]) =>
+      html`<dt>${name}</dt>
+        ${values.map((value) => html`<dd>${stored(value)}</dd>`)}`,
+  );
+  return html`<section>
+    <h2>${title}</h2>
+    ${facts.length > 0 ? html`<dl>${entries}</dl>` : html`<p class="quiet">${whenEmpty}</p>`}
+  </section>`;
+}
+
+function failureEntry({ id, state, message, file, line, command }: FailureRow): Html {
+  const place = file && `${file}${line ? `:${line}` : ''}`;
+  return html`<li>
+    ${state === 'active' ? tag('open', 'bad') : tag(state)} ${button(`failure ${id}`, message, 'link')}<br /><span
+      class="quiet"
+      >${dotted(place, command)}</span
+    >
+  </li>`;
+}
+
+function fileEntry({ path, action, reason, diff, isHalfWritten }: SnapshotFile, index: number): Html {
+  const heading = html`<strong>${path}</strong> ${tag(...FILE_ACTIONS[action])}
+    ${isHalfWritten && tag('half-written', 'bad')}
+    <span class="quiet">${action !== 'present' && reason}</span>
+    ${action !== 'left-out' && button(`compare ${path}`, 'Compare', 'link')}`;
+  if (!diff) return html`<div class="file"><p>${heading}</p></div>`;
+  return html`<details class="file" data-fold="${path}" ${index < UNFOLDED_FILES && 'open'}>
+    <summary>${heading}</summary>
+    ${diffBlock(diff)}
+  </details>`;
+}

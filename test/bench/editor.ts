@@ -1,0 +1,85 @@
+/** How long the extension host stands still, in a real editor with a large store, while files are saved in a burst. */
+import { prepareEditors } from '../../scripts/editor-package.mjs';
+import { Editor } from '../editor/harness/editor';
+import { shows } from '../editor/harness/window';
+import { repository } from '../support/project';
+import { writeHistory } from './history';
+import { report } from './measure';
+
+const FILES = 100;
+const ROUNDS = 10;
+/** The last batch of saves, and the redraw that it causes, come after the burst. */
+const SETTLE_MS = 4000;
+
+export async function editor([records] = ['10000']) {
+  await prepareEditors('current');
+  const shop = repository();
+  const files = Array.from({ length: FILES }, (_, n) => `notes/${n}.txt`);
+  shop.write(Object.fromEntries(files.map((file) => [file, `${file}\n`])));
+  await writeHistory(shop, Number(records));
+  await shop.do('checkpoint', { task: 'save many files' });
+  const vscode = new Editor();
+  try {
+    await vscode.start({ settings: { 'workbench.localHistory.enabled': false } });
+    const window = await vscode.open(shop.root);
+    await window.openSidebar();
+    await window.onlyViews('Work State', 'Failures', 'Handoffs', 'Memory', 'Stats');
+    await shows(window.view('Stats'), /Sessions/);
+    const paths = files.map((file) => `${shop.root}/${file}`);
+    await window.host(burst, { paths, rounds: 1, settle: SETTLE_MS, isCaptured: false });
+    for (const isCaptured of [false, true]) {
+      const result = await window.host(burst, { paths, rounds: ROUNDS, settle: SETTLE_MS, isCaptured });
+      const name = `${result.saves} saves in ${result.seconds.toFixed(0)} s, capture ${isCaptured ? 'on' : 'off'}`;
+      report(`${name}: longest stall, from any cause`, `${result.stall.toFixed(0)} ms`);
+      report(`${name}: longest stretch in ctx's code`, `${result.own.toFixed(1)} ms`, 'under 50 ms');
+    }
+    await shows(window.view('Handoffs'), /Session in progress/);
+    await window.command('workbench.action.showRuntimeExtensions');
+    await window.page.locator('.runtime-extensions-editor .monaco-list').press('End');
+    const entry = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Ctx' });
+    report('activation, as VS Code times it', `${/(\d+)ms/.exec(await shows(entry, /\d+ms/))[1]} ms`, 'under 50 ms');
+  } finally {
+    await vscode.stop();
+  }
+}
+
+/** Runs in the extension host. A timer finds the stalls, and a profile tells how much of any was under ctx's frames. */
+async function burst(api, { paths, rounds, settle, isCaptured }) {
+  await api.workspace.getConfiguration('ctx').update('capture.saves', isCaptured, api.ConfigurationTarget.Global);
+  const profiler = new (process.getBuiltinModule('node:inspector/promises').Session)();
+  profiler.connect();
+  await profiler.post('Profiler.enable');
+  await profiler.post('Profiler.start');
+  const start = performance.now();
+  let [last, stall, saves] = [start, 0, 0];
+  const counter = api.workspace.onDidSaveTextDocument(() => saves++);
+  const timer = setInterval(() => {
+    stall = Math.max(stall, performance.now() - last);
+    last = performance.now();
+  }, 1);
+  for (let round = 0; round < rounds; round++) {
+    const documents = await Promise.all(paths.map((path) => api.workspace.openTextDocument(path)));
+    const edit = new api.WorkspaceEdit();
+    for (const { uri } of documents) edit.insert(uri, new api.Position(0, 0), `${round}\n`);
+    await api.workspace.applyEdit(edit);
+    await Promise.all(documents.map((document) => document.save()));
+  }
+  const seconds = (performance.now() - start) / 1000;
+  await new Promise((resolve) => setTimeout(resolve, settle));
+  clearInterval(timer);
+  counter.dispose();
+  const { profile } = await profiler.post('Profiler.stop');
+  profiler.disconnect();
+
+  // A node comes before its children, so one pass marks everything that ctx called.
+  const ours = new Set();
+  for (const { id, callFrame, children = [] } of profile.nodes) {
+    if (ours.has(id) || callFrame.url.includes('ctx-continuity')) for (const each of [id, ...children]) ours.add(each);
+  }
+  let [stretch, own] = [0, 0];
+  for (const [index, id] of profile.samples.entries()) {
+    stretch = ours.has(id) ? stretch + profile.timeDeltas[index] / 1000 : 0;
+    own = Math.max(own, stretch);
+  }
+  return { saves, seconds, stall, own };
+}
