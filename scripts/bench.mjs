@@ -1,5 +1,7 @@
 /** Runs the benchmarks named on the command line, or all that need no outside data. */
+import { prepareEditors } from './editor-package.mjs';
 import { ensureBuilt, node } from './install.mjs';
 
 ensureBuilt();
+if (process.argv[2] === 'editor') await prepareEditors('current');
 process.exitCode = node(['--require', './test/support/typescript.cjs', 'test/bench/main.ts', ...process.argv.slice(2)]);

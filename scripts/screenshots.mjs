@@ -121,7 +121,9 @@ async function comeBack(window, shop) {
 await prepareEditors('current');
 const editor = new Editor();
 try {
-  await editor.start({ settings: { 'editor.minimap.enabled': false, 'editor.wordWrap': 'on' } });
+  await editor.start({
+    settings: { 'editor.minimap.enabled': false, 'editor.wordWrap': 'on', 'comments.openView': 'never' },
+  });
   const shop = new Project(editor, 'shop').committed();
   shop.git('switch', '-q', '-c', 'blocked-status');
   const window = await editor.open(shop.root);

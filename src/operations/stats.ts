@@ -1,7 +1,7 @@
 /** Whether ctx is helping, in counts of what it saw. */
 import type { Item } from '../model/items';
 import { LIMITS } from '../model/limits';
-import { oneLine } from '../model/text';
+import { counted, oneLine } from '../model/text';
 import { withIntent } from './drafts';
 import { openMemory } from './open-memory';
 import { operation, pageSize } from './operation';
@@ -44,7 +44,7 @@ export const stats = operation({ limit: pageSize }, async (workspace, { limit = 
     "data ->> 'returns'",
   ]);
   const recent = `in the last ${LIMITS.evidenceDays} days`;
-  const claims = `of ${verified + contradicted + unverified} claims of success`;
+  const claims = `of ${counted(verified + contradicted + unverified, 'claim')} of success`;
   const figures: Figure[] = [
     { name: 'sessionsResumed', label: 'Sessions resumed', value: events.sessionsResumed(), note: recent },
     { name: 'sessionsFinalized', label: 'Sessions finalized', value: finalized, note: '' },
@@ -60,7 +60,7 @@ export const stats = operation({ limit: pageSize }, async (workspace, { limit = 
       name: 'firstFileEdited',
       label: 'Suggested first file was edited',
       value: hit,
-      note: `of ${suggested} sessions that were given one and edited`,
+      note: `of ${counted(suggested, 'session')} with a suggestion and edits`,
     },
     {
       name: 'medianCapsuleTokens',

@@ -1,5 +1,4 @@
 /** How long the extension host stands still, in a real editor with a large store, while files are saved in a burst. */
-import { prepareEditors } from '../../scripts/editor-package.mjs';
 import { Editor } from '../editor/harness/editor';
 import { shows } from '../editor/harness/window';
 import { repository } from '../support/project';
@@ -12,7 +11,6 @@ const ROUNDS = 10;
 const SETTLE_MS = 4000;
 
 export async function editor([records] = ['10000']) {
-  await prepareEditors('current');
   const shop = repository();
   const files = Array.from({ length: FILES }, (_, n) => `notes/${n}.txt`);
   shop.write(Object.fromEntries(files.map((file) => [file, `${file}\n`])));

@@ -29,7 +29,7 @@ export const ENV = {
 for (const name of Object.keys(process.env).filter((key) =>
   /^(ctx|git|xdg|claude|codex|copilot|gemini|kimi|opencode)_/i.test(key),
 )) {
-  if (name !== 'CTX_TEST_RESULT') delete process.env[name];
+  if (!name.startsWith('CTX_TEST_')) delete process.env[name];
 }
 Object.assign(process.env, { HOME, USERPROFILE: HOME });
 

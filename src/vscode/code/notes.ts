@@ -66,7 +66,7 @@ export class Notes implements vscode.Disposable {
       const found = await project.send('notes', { file: document.uri.fsPath, text }).catch(unlessUnknownPlace);
       // Lines for an older text would pull a thread back. The change that made them old has asked for a redraw.
       if (document.version === version || !this.threads.has(document))
-        this.draw(document, project.root, found?.items ?? []);
+        this.draw(document, project.root, found?.items.filter(isWorthThread) ?? []);
     }
   }
 
@@ -99,6 +99,11 @@ export class Notes implements vscode.Disposable {
     thread.collapsibleState = kind === 'note' && !isWholeFile && state !== 'gone' ? Expanded : Collapsed;
     return thread;
   }
+}
+
+/** Any thread makes VS Code open its Comments panel, and most finalizes leave a decision about a whole file. */
+function isWorthThread({ kind, isWholeFile }: PlacedNote): boolean {
+  return kind !== 'decision' || !isWholeFile;
 }
 
 function contentOf(root: string, note: PlacedNote): Pick<vscode.CommentThread, 'label' | 'comments'> {
