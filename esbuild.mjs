@@ -19,7 +19,7 @@ const BUNDLES = {
 };
 
 /** Large libraries are files of their own, which the bundles share and load when they first need them. */
-const LIBRARIES = ['simple-git', 'sql.js', 'yaml', 'diff', 'web-tree-sitter'];
+const LIBRARIES = ['simple-git', 'sql.js', 'yaml', 'diff', 'web-tree-sitter', '@redis/client'];
 const fileOf = (library) => `lib-${library.replace(/\W/g, '-')}`;
 
 const LOADED_LATER = {
@@ -59,7 +59,7 @@ const { hook, ...others } = BUNDLES;
 await Promise.all([
   bundle(others, LOADED_LATER),
   // A hook leaves every query to the advice bundle, so it does without the database.
-  bundle({ hook }, { ...LOADED_LATER, '../store/store': './advice.js' }),
+  bundle({ hook }, { ...LOADED_LATER, '../store/store': './advice.js', './outside-sources': './advice.js' }),
   bundle(Object.fromEntries(LIBRARIES.map((library) => [fileOf(library), require.resolve(library)])), {}),
 ]);
 // Compiled eagerly, so that the cache holds every function. V8 takes it only under the flags that it is saved with.

@@ -4,6 +4,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prepareEditors } from './editor-package.mjs';
 import { ensureInstalled, ROOT } from './install.mjs';
+import { prepareRedis } from './redis.mjs';
 
 async function runSuites(filters) {
   const folder = join(ROOT, 'test', 'editor');
@@ -13,6 +14,7 @@ async function runSuites(filters) {
   if (files.length === 0) throw new Error(`No file in test/editor matches ${filters.join(', ')}.`);
 
   ensureInstalled();
+  prepareRedis();
   await prepareEditors('current', 'oldest');
 
   await import('../test/support/typescript.cjs');

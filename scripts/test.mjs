@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import * as path from 'node:path';
 import { ensureBuilt, node } from './install.mjs';
+import { prepareRedis } from './redis.mjs';
 
 const MOCHA = [path.join('node_modules', 'mocha', 'bin', 'mocha.js'), '--reporter', './test/support/reporter.cjs'];
 const SUITES = {
@@ -19,6 +20,7 @@ if (unknown) {
 }
 
 ensureBuilt();
+prepareRedis();
 const results = mkdtempSync(path.join(tmpdir(), 'ctx-results-'));
 const total = { passed: 0, failed: 0 };
 for (const name of names) {

@@ -13,6 +13,7 @@ export const GROUPS: Record<string, string> = {
   memory: 'add, find and correct what is remembered',
   task: 'correct the Work State',
   handoff: 'leave and review notes for the next session',
+  share: 'choose what leaves this clone, and review what others changed',
 };
 
 const files: [string, string] = ['--file <path>', 'a file that it is about (repeatable)'];
@@ -100,7 +101,13 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
   'handoff.add': {
     summary: 'say where things stand',
     argument: '[summary...]',
-    flags: { summary: ['--summary <text>', 'where things stand'], next, task, files },
+    flags: {
+      summary: ['--summary <text>', 'where things stand'],
+      next,
+      task,
+      files,
+      to: ['--to <who>', 'address it to the next reviewer of this branch'],
+    },
   },
   'handoff.list': { summary: 'list pending handoffs', flags: { all: ['--all', 'also reviewed ones'], limit } },
   'handoff.accept': { summary: 'make a handoff the Work State', argument: '<id>' },
@@ -153,7 +160,13 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     argument: '<path>',
     flags: { dryRun: ['--dry-run', 'only count'] },
   },
-  export: { summary: 'print all durable memory', flags: { format: ['--format <format>', 'default: jsonl'] } },
+  export: {
+    summary: 'print all durable memory',
+    flags: {
+      format: ['--format <format>', 'default: jsonl'],
+      shared: ['--shared', 'only what a sync would send, for somebody else'],
+    },
+  },
   'handoff.release': {
     summary: 'give up a claimed task, leaving a handoff',
     flags: { task, summary: ['--summary <text>', 'where things stand'], next },
@@ -170,6 +183,43 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       excludePaths: ['--exclude-path <pattern>', 'keep these files out, as in .gitignore (repeatable)'],
       excludeCommands: ['--exclude-command <pattern>', 'do not record commands that start like this (repeatable)'],
       checks: ['--check <command>', 'count this command as a test (repeatable)'],
+    },
+  },
+  audit: { summary: 'list each restore, forget, clear, share, sync and policy change', flags: { limit } },
+  'share.on': {
+    summary: 'agree to share durable records: through Git, or through a server',
+    flags: {
+      git: ['--git', 'through .ctx/shared (default without a server)'],
+      redis: ['--redis <url>', 'through Redis or Valkey, as rediss://HOST:PORT'],
+      name: ['--name <name>', "this repository's name on the server (default: that of its remote)"],
+      related: ['--related <name>', 'another repository on the server, only to recall from (repeatable)'],
+      receiveOnly: ['--receive-only', 'send nothing to the server'],
+      auto: ['--auto', 'also sync at each finalize'],
+    },
+  },
+  'share.off': {
+    summary: 'stop sharing, and say what remains',
+    flags: {
+      git: ['--git', 'only through Git'],
+      redis: ['--redis', 'only through the server'],
+      auto: ['--auto', 'only at each finalize'],
+    },
+  },
+  'share.status': { summary: 'show where records are shared, and which were refused' },
+  'share.key': {
+    summary: 'team keys: show, new (or rotate), add from standard input, or remove --id',
+    argument: '<action>',
+    flags: { id: ['--id <id>', 'the key to remove'] },
+  },
+  'share.review': { summary: 'list what others would change in your items' },
+  'share.accept': { summary: "take others' changes to an item", argument: '<id>' },
+  'share.reject': { summary: 'keep an item as it is', argument: '<id>' },
+  sync: {
+    summary: 'exchange records with .ctx/shared and the server',
+    flags: {
+      dryRun: ['--dry-run', 'only show what would leave'],
+      receiveOnly: ['--receive-only', 'send nothing'],
+      again: ['--again', 'send everything again, as after a change of key'],
     },
   },
   doctor: { summary: 'check the set-up', flags: { fix: ['--fix', 'repair what can be repaired'] } },

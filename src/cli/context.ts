@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../model/limits';
-import { oneLine } from '../model/text';
+import { decodeText, oneLine } from '../model/text';
 import { type Caller, Workspace } from '../operations/workspace';
 
 export interface CommonOptions {
@@ -47,4 +47,17 @@ export async function confirm(question: string): Promise<boolean> {
   const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
+}
+
+/** All of a pipe, or one line typed in a terminal, which is not echoed. */
+export async function readSecret(prompt: string): Promise<string> {
+  if (!process.stdin.isTTY)
+    return decodeText(await (await import('node:stream/consumers')).buffer(process.stdin)).trim();
+  const { createInterface } = await import('node:readline/promises');
+  process.stderr.write(prompt);
+  const terminal = createInterface({ input: process.stdin, terminal: true });
+  const answer = await terminal.question('').catch(() => '');
+  terminal.close();
+  process.stderr.write('\n');
+  return answer.trim();
 }

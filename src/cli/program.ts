@@ -14,6 +14,7 @@ import {
   openWorkspace,
   print,
   printWarnings,
+  readSecret,
   withCommonOptions,
 } from './context';
 import { readJsonLines } from './json-lines';
@@ -89,6 +90,9 @@ function addOperation(program: Command, name: OperationName, spec: CommandSpec):
     const input = Object.fromEntries(flags.map(({ field, option }) => [field, options[option.attributeName()]]));
     if (spec.argument && command.args.length > 0) input[spec.argument.replace(/\W/g, '')] = command.args.join(' ');
     if (options.stdin) return addFromInput(input, options);
+    // A key on the command line would show in the list of processes and in the shell's history.
+    if (name === 'share.key' && String(input.action).toLowerCase() === 'add')
+      input.keys = (await readSecret('Key: ')) || undefined;
     if (name === 'memory.clear') input.confirm ??= await confirm('Erase all that ctx remembers of this repository?');
     const result = await call(name, input, options).catch((error: unknown) => {
       throw inFlagTerms(error, flags);

@@ -1,6 +1,7 @@
 /** Fits the lines that resume chose into a token budget. */
 import { hashOf, shortId } from '../model/ids';
 import type { Item } from '../model/items';
+import { markOfOrigin } from '../model/origin';
 import { clip, oneLine } from '../model/text';
 import type { FreshnessState } from './freshness';
 import { estimateTokens } from './tokens';
@@ -120,6 +121,11 @@ export function revisionOf(hashes: Record<string, string>): string {
   return hashOf(JSON.stringify(Object.entries(hashes).sort())).slice(0, 8);
 }
 
+/** What another machine says that it saw is a claim here. */
+export function basisOf({ basis, item }: Line): Line['basis'] {
+  return item?.origin ? 'claimed' : basis;
+}
+
 /** Cuts text so that it costs at most `tokens`. */
 export function clipToTokens(text: string, tokens: number): string {
   let cut = oneLine(text, MAX_LINE);
@@ -130,7 +136,9 @@ export function clipToTokens(text: string, tokens: number): string {
 function render(line: Line, tier: Tier, room: number): string | undefined {
   const id = line.item && line.showsId ? ` [${tier === 'audit' ? line.item.id : shortId(line.item.id)}]` : '';
   const lead = `${line.label}${id}${line.age ? `, ${line.age}` : ''}: `;
-  const marks = line.marks?.filter(Boolean).map((mark) => oneLine(mark, 160)) ?? [];
+  const marks = [...(line.marks ?? []), markOfOrigin(line.item ?? {})]
+    .filter(Boolean)
+    .map((mark) => oneLine(mark, 160));
   const tail = marks.length > 0 ? ` (${marks.join('; ')})` : '';
   const whole = oneLine(line.text, line.isVerbatim ? Infinity : MAX_LINE);
   for (const more of line.more ? [`. ${oneLine(line.more, MAX_LINE)}`, ''] : ['']) {
@@ -149,7 +157,7 @@ function detailsOf(line: Line, tier: Tier): string[] {
   const facts = [
     line.item && !line.showsId ? line.item.id : '',
     line.item ? new Date(line.item.updated).toISOString() : '',
-    line.basis,
+    basisOf(line),
     line.score === undefined ? '' : `score ${line.score.toFixed(2)}`,
   ];
   return [`  - why: ${oneLine(line.reason, 160)} (${facts.filter(Boolean).join(', ')})`, ...evidence];

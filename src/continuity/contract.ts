@@ -50,7 +50,7 @@ export function contractOf({ next, failure, files, test }: Grounds): Contract | 
   const evidence = Number(known.length > 0) + Number(test !== undefined && test.source !== 'inferred');
   const place = failure && placeOfFailure(failure);
   const opening = place
-    ? `Open ${place}: ${oneLine(failure.data.reading.message, 120)}`
+    ? `Open ${place}: ${failure.origin ? 'it failed elsewhere' : oneLine(failure.data.reading.message, 120)}`
     : expectedFirstFiles[0]
       ? `Open ${expectedFirstFiles[0]}`
       : `Run ${test?.command}`;

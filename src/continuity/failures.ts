@@ -30,8 +30,9 @@ export function sighting(
   since: Between | undefined,
 ): Draft {
   const base = { id: sightingIdOf(run), kind: 'failure', of: id, after: known?.heads, by: run.by, where: run.where };
-  if (known && run.id < later(known.data.lastRun, known.data.passedRun))
-    return { ...base, body: {}, add: { count: 1 } };
+  // Only this machine's runs can be put in order, and only its attempts are copied into its records.
+  const own = known?.origin || known?.amendedBy ? undefined : known;
+  if (own && run.id < later(own.data.lastRun, own.data.passedRun)) return { ...base, body: {}, add: { count: 1 } };
 
   const { command, folder, steps } = run.body;
   const body: Changes<'failure'> = {
@@ -44,10 +45,10 @@ export function sighting(
     lastPlace: { ...run.where },
   };
   const isBack = known?.data.state === 'resolved';
-  if (known?.data.state !== 'active') body.firstRun = run.id;
+  if (known?.data.state !== 'active' || known.origin) body.firstRun = run.id;
   else if (since && (since.files.length > 0 || since.commands.length > 0)) {
     const { files, commands, diff } = since;
-    body.attempts = [...known.data.attempts, { files, commands, diff }].slice(-ATTEMPTS_KEPT);
+    body.attempts = [...(own?.data.attempts ?? []), { files, commands, diff }].slice(-ATTEMPTS_KEPT);
   }
   return { ...base, body, add: isBack ? { count: 1, returns: 1 } : { count: 1 } };
 }

@@ -78,7 +78,7 @@ export function handoffLine({ item, reason, marks = [] }: Recalled<Handoff>, now
   return {
     key: item.id,
     role: 'task',
-    label: draft ? 'Unfinished session' : 'Handoff',
+    label: item.data.to ? 'For the reviewer' : draft ? 'Unfinished session' : 'Handoff',
     showsId: true,
     age: ago(item.updated, now),
     text: summary || next || title,

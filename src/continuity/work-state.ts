@@ -1,5 +1,6 @@
 import { searchTextOf } from '../model/describe';
 import type { Data, Item } from '../model/items';
+import type { Origin } from '../model/origin';
 import type { Place } from '../model/record';
 import { oneLine, unique } from '../model/text';
 import { sharedTerms, subjectTermsOf, termsNeeded } from './relevance';
@@ -26,6 +27,7 @@ export interface WorkState extends Pick<
   nextIsUnreviewed: boolean;
   landedFrom: string | null;
   updated: string;
+  origin?: Origin;
 }
 
 export function workStateOf({ task, handoff, landedFrom }: OpenTask): WorkState {
@@ -47,12 +49,18 @@ export function workStateOf({ task, handoff, landedFrom }: OpenTask): WorkState 
     branch: task.where.branch ?? null,
     landedFrom: landedFrom ?? null,
     updated: new Date(Math.max(task.updated, handoff?.updated ?? 0)).toISOString(),
+    origin: task.origin,
   };
 }
 
 /** Work on a branch belongs to that branch in any checkout; detached work belongs to its checkout. */
 export function isSameLine(a: Place, b: Place): boolean {
   return a.branch === b.branch && (a.branch !== undefined || a.checkout === b.checkout);
+}
+
+/** Whether a branch is one that work lands on, by its name. */
+export function isTrunk(branch: string | undefined): boolean {
+  return ['main', 'master', 'trunk', 'develop'].includes(branch ?? '');
 }
 
 export function nameOfLine(place: Place): string {

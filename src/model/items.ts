@@ -1,5 +1,6 @@
 /** Durable things: the shape that the records of each kind fold into. */
 import * as z from 'zod/mini';
+import type { Origin } from './origin';
 import type { Author, Draft, Place } from './record';
 
 const text = z._default(z.string(), '');
@@ -126,6 +127,8 @@ export const ITEM_SHAPES = {
     snapshot,
     /** The event whose prompt stands in for a title while it is kept. */
     intent: maybeText,
+    /** Set when it is for whoever reviews the branch, rather than for the next session. */
+    to: maybeText,
     task: maybeText,
     title: text,
     summary: text,
@@ -228,6 +231,9 @@ export type Item<K extends ItemKind = ItemKind> = {
     where: Place;
     /** The records that nothing follows yet. A change names them as its predecessors. */
     heads: string[];
+    /** Where it was found, when it began elsewhere; and where changes to an item of this machine were found. */
+    origin?: Origin;
+    amendedBy?: Origin;
     data: Data<P>;
   };
 }[K];
@@ -240,7 +246,11 @@ export function isItemKind(kind: string): kind is ItemKind {
 }
 
 export function isLesson(item: Item): item is Lesson {
-  return (LESSON_KINDS as readonly string[]).includes(item.kind);
+  return isLessonKind(item.kind);
+}
+
+export function isLessonKind(kind: string): kind is LessonKind {
+  return (LESSON_KINDS as readonly string[]).includes(kind);
 }
 
 export function create<K extends ItemKind>(kind: K, id: string, body: Changes<K>): Draft & { id: string } {

@@ -14,6 +14,19 @@ export const LIMITS = {
   inputLines: 200_000,
   /** Bytes of one file that is imported. */
   importBytes: 256 * 1024 * 1024,
+  /** Ids in one tombstone, which keeps it within the size of a shared record. More make several. */
+  tombstoneIds: 4_000,
+  /** Levels of nesting in one record. */
+  recordDepth: 32,
+  /** Bytes of a record that is sent or received, sealed or opened. */
+  sharedRecordBytes: 256 * 1024,
+  /** Bytes of a policy file, and seconds that its patterns may take over one batch of records. */
+  policyBytes: 256 * 1024,
+  patternSeconds: 5,
+  /** Seconds to reach a server, to wait for its answer, and to wait on it for news. */
+  connectSeconds: 5,
+  serverSeconds: 20,
+  followSeconds: 25,
   /** Characters of a request that are searched, and the distinct terms taken from them. */
   query: 20_000,
   queryTerms: 48,

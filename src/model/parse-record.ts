@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
 import { EVENT_DETAIL, EVENT_SHAPES } from './events';
+import { depthOf } from './fields';
 import { ID_PATTERN } from './ids';
 import { isItemKind, ITEM_SHAPES } from './items';
+import { LIMITS } from './limits';
 import { type CtxRecord, FORMAT_VERSION, isEventKind } from './record';
 
 export type ParsedLine = { record: CtxRecord } | { problem: string; newer?: true };
@@ -35,6 +37,7 @@ export function parseRecord(line: string): ParsedLine {
   if (typeof version === 'number' && version > FORMAT_VERSION) {
     return { problem: `it has format ${version}, from a newer ctx`, newer: true };
   }
+  if (depthOf(value, LIMITS.recordDepth + 1) > LIMITS.recordDepth) return { problem: 'it is nested too deeply' };
   const record = value as CtxRecord;
   const field = badField(ENVELOPE, value) ?? badBodyField(record);
   return field === undefined ? { record } : { problem: `its field "${field}" is missing or wrong` };

@@ -40,3 +40,7 @@ export function matchesCommand(command: string, pattern: string): boolean {
     return found >= 0;
   });
 }
+
+export function compilePattern(pattern: string): RegExp {
+  return new RegExp(pattern, 'gi');
+}

@@ -52,5 +52,7 @@ export function learnFrom(
   const taskKind = kindOfTask(title);
   const id = strategyIdOf(area, taskKind, (candidate) => items.isForgotten(candidate));
   const known = items.get(id, 'strategy');
-  return learn(id, known, { title, area, taskKind, files, pass }, known !== undefined && isUsable(memory, known));
+  const own = known?.origin ? undefined : known;
+  const draft = learn(id, own, { title, area, taskKind, files, pass }, own !== undefined && isUsable(memory, own));
+  return { ...draft, after: known?.heads };
 }

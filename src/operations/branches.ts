@@ -1,6 +1,7 @@
 /** Which remembered work belongs on the branch that is checked out. */
 import { isSameLine, type OpenTask } from '../continuity/work-state';
 import type { Item } from '../model/items';
+import { ELSEWHERE } from '../model/origin';
 import type { Place } from '../model/record';
 import { formerNames } from '../repo/history';
 import { hasLanded } from './landing';
@@ -22,7 +23,8 @@ export class Branches {
   async isHere(where: Place, time: number): Promise<boolean> {
     if (isSameLine(where, this.memory.place)) return true;
     // What was written before the folder had Git has no branch or commit, and belongs to all of it.
-    if (where.branch === undefined) return where.commit === undefined;
+    if (where.branch === undefined)
+      return where.commit === undefined || (where.checkout === ELSEWHERE && where.commit === this.memory.place.commit);
     return time < ((await this.formerNames()).get(where.branch) ?? 0);
   }
 
@@ -40,7 +42,7 @@ export class Branches {
   async openTasks(subject: readonly string[] = []): Promise<{ here: OpenTask[]; elsewhere: Item<'task'>[] }> {
     const { store, place } = this.memory;
     const filter = { kinds: ['task'], states: ['active'] } as const;
-    const newest = store.items.list({ ...filter, limit: TASKS_HERE });
+    const newest = store.items.list({ ...filter, sharedOn: place.branch ?? '', limit: TASKS_HERE });
     const hasOthers = newest.length === TASKS_HERE || newest.some((task) => !isSameLine(task.where, place));
     const branches = [place.branch ?? '', '', ...(hasOthers ? (await this.formerNames()).keys() : [])];
     const alike = hasOthers
@@ -74,11 +76,18 @@ export class Branches {
 
   open(task: Item<'task'>): OpenTask {
     const pending = this.memory.store.items.list({ kinds: ['handoff'], states: ['pending'], task: task.id });
-    return { task, handoff: pending.find((handoff) => !handoff.data.draft) };
+    return { task, handoff: pending.find((handoff) => !handoff.data.draft && !isOvertaken(this.memory, handoff)) };
   }
 
   private formerNames(): Promise<Map<string, number>> {
     const { workspace, place } = this.memory;
     return (this.renames ??= place.branch ? formerNames(workspace.checkout, place.branch) : Promise.resolve(new Map()));
   }
+}
+
+/** A later session elsewhere cannot end a handoff of this machine without review, but has had the last word. */
+export function isOvertaken({ store }: Memory, { id, data, updated }: Item<'handoff'>): boolean {
+  if (data.task === undefined || data.state !== 'pending') return false;
+  const [last] = store.items.list({ kinds: ['summary'], states: ['active'], task: data.task, limit: 1 });
+  return last?.origin !== undefined && last.data.handoff !== id && last.created > updated;
 }

@@ -23,7 +23,7 @@ import type { Item } from '../model/items';
 import { DAY } from '../model/limits';
 import { unique } from '../model/text';
 import { readCommitted } from '../repo/history';
-import { Branches } from './branches';
+import { Branches, isOvertaken } from './branches';
 import { placeName } from './describe';
 import { liveDrafts, withIntent } from './drafts';
 import { matchItems } from './find-item';
@@ -78,7 +78,7 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
     .filter((handoff) => !summaries.some(({ data }) => data.handoff === handoff.id))
     .filter((handoff) =>
       handoff.data.task === undefined
-        ? bearsOn(handoff) || (here.length === 0 && !handoff.data.title)
+        ? handoff.data.to !== undefined || bearsOn(handoff) || (here.length === 0 && !handoff.data.title)
         : handoff.data.task === open?.task.id,
     )
     .filter(
@@ -222,9 +222,13 @@ async function handoffsHere(memory: Memory, branches: Branches, task: Item<'task
     ? items.list({ kinds: ['handoff', 'summary'], states: ['accepted', 'active', 'pending'], task: task.id, limit: 1 })
     : [];
   const accepted = latest?.kind === 'handoff' && latest.data.state === 'accepted' ? [latest] : [];
-  const stored = [...items.list({ kinds: ['handoff'], states: ['pending'], limit: 50 }), ...accepted];
+  const stored = [
+    ...items.list({ kinds: ['handoff'], states: ['pending'], sharedOn: memory.place.branch ?? '', limit: 50 }),
+    ...accepted,
+  ];
   const found: Handoff[] = [];
   for (const handoff of [...live, ...stored.filter(({ id }) => !live.some((draft) => draft.id === id))]) {
+    if ((handoff.data.to && !handoff.origin) || isOvertaken(memory, handoff)) continue;
     const isOfTask = task !== undefined && handoff.data.task === task.id;
     if (isOfTask || (await branches.isHere(handoff.where, handoff.created))) found.push(withIntent(memory, handoff));
   }
@@ -238,6 +242,7 @@ function headersOf(memory: Memory, title: string | undefined, state: WorkState |
   const name = (tokens: number): string => `"${clipToTokens(title, tokens).replaceAll('"', "'")}"`;
   const marks = [
     state && state.status !== 'active' ? `, ${state.status}` : '',
+    state?.origin ? ', shared' : '',
     state?.landedFrom ? `, landed here from ${clipToTokens(state.landedFrom, 30)}` : '',
   ];
   return [

@@ -9,7 +9,7 @@ import { matchesCommand } from '../model/patterns';
 import type { Draft } from '../model/record';
 import { redactEchoes } from '../model/redact';
 import type { FailureReading, RunReading, Step } from '../model/run';
-import { clip, unique } from '../model/text';
+import { batchesOf, clip, unique } from '../model/text';
 import { isGenerated, isInternal, storedPath } from '../repo/paths';
 import type { Policy } from '../store/policy';
 import { keepContents } from './keep-contents';
@@ -114,7 +114,7 @@ export async function recordRuns(workspace: Workspace, runs: readonly ReadRun[],
     return { ...run.draft, body: { ...run.draft.body, tree }, detail: merged };
   });
   await workspace.write(drafts, caller);
-  if (state && detail) keepContents(workspace, state.changed);
+  if (state && detail) keepContents(workspace, await workspace.policy(), state.changed);
 }
 
 /** The stored paths of those files that are the user's work in this checkout. */
@@ -131,10 +131,7 @@ export async function recordEdits(
   caller: Caller,
   kind: 'read' | 'edit' = 'edit',
 ): Promise<void> {
-  const drafts: Draft[] = [];
-  for (let start = 0; start < paths.length; start += LIMITS.changedFiles) {
-    drafts.push({ kind, body: { paths: paths.slice(start, start + LIMITS.changedFiles) } });
-  }
+  const drafts = batchesOf(paths, LIMITS.changedFiles).map((some) => ({ kind, body: { paths: some } }));
   await workspace.write(drafts, caller);
 }
 
@@ -148,7 +145,7 @@ export async function recordTree(
   const state = await workspace.tree().catch(() => undefined);
   const { tree, detail } = treeFields(state);
   await workspace.write([{ kind, body: { tree, paths }, detail }], caller);
-  if (state) keepContents(workspace, state.changed);
+  if (state) keepContents(workspace, await workspace.policy(), state.changed);
 }
 
 function printsExcludedFile(command: string, folder: string, policy: Policy): boolean {

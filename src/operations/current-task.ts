@@ -47,7 +47,9 @@ export function writeTask(
   add?: Changes<'task'>,
 ): { id: string; draft: Draft } {
   const placed = { ...body, place: { ...place } };
-  if (typeof task !== 'string') return { id: task.id, draft: revise(task, placed, add) };
+  // With its title, a task from elsewhere stays whole here when its records leave the checkout.
+  if (typeof task !== 'string')
+    return { id: task.id, draft: revise(task, { title: task.origin && task.data.title, ...placed }, add) };
   const draft = create('task', newId(), { title: titleOf(task), ...placed });
   return { id: draft.id, draft: { ...draft, add } };
 }

@@ -3,6 +3,7 @@ import { describeChange, describeFix, placeOfFailure } from '../continuity/failu
 import { headlineOf, isPinned, pathsOf } from '../model/describe';
 import { shortId } from '../model/ids';
 import type { CommandResult, Item, ItemKind } from '../model/items';
+import { markOfOrigin, type Origin } from '../model/origin';
 import { oneLine, plain } from '../model/text';
 import type { Memory } from './memory';
 
@@ -16,6 +17,9 @@ export interface Row {
   tags: string[];
   branch: string | null;
   updated: string;
+  /** Where it was found, when not in this machine's journal, and the mark that says so. */
+  origin?: Origin;
+  mark: string;
   /** For a failure, how often it was seen. */
   count?: number;
 }
@@ -40,6 +44,8 @@ export function rowOf(item: Item): Row {
     tags: 'tags' in item.data ? item.data.tags : [],
     branch: item.where.branch ?? null,
     updated: new Date(item.updated).toISOString(),
+    origin: item.origin,
+    mark: markOfOrigin(item),
     count: item.kind === 'failure' ? item.data.count : undefined,
   };
 }
@@ -48,6 +54,7 @@ export function rowText(row: Row): string {
   const marks = [
     row.state === 'active' ? '' : row.state,
     row.pinned ? 'pinned' : '',
+    row.mark,
     (row.count ?? 0) > 1 ? `${row.count} times` : '',
   ];
   const marked = marks.filter(Boolean).join(', ');
@@ -60,7 +67,7 @@ export function factsOf(item: Item): Fact[] {
     item.kind === 'handoff'
       ? {}
       : { 'Retired because': item.data.retiredBecause, 'Superseded by': item.data.supersededBy };
-  return Object.entries({ ...ownFactsOf(item), ...retired, Recorded: written })
+  return Object.entries({ ...ownFactsOf(item), ...retired, Recorded: written, Origin: markOfOrigin(item) })
     .map(([label, value]): Fact => [label, [value ?? []].flat().filter(Boolean)])
     .filter(([, values]) => values.length > 0);
 }

@@ -7,6 +7,7 @@ import { type Check, ok, problem } from './check';
 import { checkStorage, repairStorage } from './doctor-storage';
 import { checkMap } from './map-status';
 import { operation } from './operation';
+import { checkSharing } from './team/doctor';
 import type { Workspace } from './workspace';
 
 export const doctor = operation({ fix: z.optional(z.boolean()) }, async (workspace, { fix }) => {
@@ -16,6 +17,7 @@ export const doctor = operation({ fix: z.optional(z.boolean()) }, async (workspa
     await checkGit(workspace),
     ...(await checkStorage(workspace)),
     await checkPolicy(workspace),
+    await checkSharing(workspace),
     checkPause(workspace),
     await checkMap(workspace),
     ...checkAgents(workspace),
@@ -49,7 +51,7 @@ async function checkPolicy(workspace: Workspace): Promise<Check> {
       'Policy',
       'error',
       invalid,
-      `Correct the file. Until then ${obstacle ? 'nothing is captured' : 'it does not apply'}.`,
+      `Correct the file. Until then ${obstacle ? 'nothing is captured' : 'it does not apply, and nothing is shared'}.`,
     );
   const files = sources.filter(({ policy }) => policy).map(({ file }) => file);
   return ok('Policy', files.length > 0 ? `${files.join(', ')}.` : '.env and key files are kept out.');

@@ -151,7 +151,7 @@ export const finalize = operation(
       true,
     );
 
-    keepContents(workspace, tree.changed);
+    keepContents(workspace, memory.policy, tree.changed);
     const lease = workspace.leases().holder(normalTitle(title));
     if (lease && isHeldBy(lease, caller)) workspace.leases().release(normalTitle(title));
 

@@ -57,9 +57,7 @@ export async function gatherGrounds(memory: Memory, situation: Situation): Promi
   };
   const test = isProse
     ? undefined
-    : (failingCheck(failures.filter(({ data }) => memory.store.events.get(data.lastRun, 'run'))) ??
-      seenToPass(memory, situation, strategy) ??
-      inferred());
+    : (failingCheck(memory, failures) ?? seenToPass(memory, situation, strategy) ?? inferred());
   return { next: workState?.next ?? '', failure: failures[0], files, test };
 }
 
@@ -95,12 +93,15 @@ function findStrategy(memory: Memory, text: string, files: readonly FileOffer[])
     .sort((a, b) => worth(b) - worth(a))[0];
 }
 
-function failingCheck(failures: readonly Failure[]): TestOffer | undefined {
-  for (const { data } of failures) {
-    if (!data.steps.some((step) => step.check)) continue;
+/** The command is that of the run which was seen here, since anyone may have written the failure's record. */
+function failingCheck({ store }: Memory, failures: readonly Failure[]): TestOffer | undefined {
+  for (const { data, origin, amendedBy } of failures) {
+    const run = store.events.get(data.lastRun, 'run')?.body;
+    if (run?.failure?.fingerprint !== data.reading.fingerprint || !run.steps.some((step) => step.check)) continue;
     // A command that could not even start is no test. What worked in its place is.
-    const command = reusable(data.reading.kind === 'environment' ? (data.fix?.workedInstead ?? '') : data.command);
-    if (command) return { command, folder: data.folder, source: 'failure', reason: 'shows the open failure' };
+    const instead = origin || amendedBy ? undefined : data.fix?.workedInstead;
+    const command = reusable(run.failure.kind === 'environment' ? (instead ?? '') : run.command);
+    if (command) return { command, folder: run.folder, source: 'failure', reason: 'shows the open failure' };
   }
   return undefined;
 }
@@ -111,7 +112,7 @@ function seenToPass(
   strategy: Strategy | undefined,
 ): TestOffer | undefined {
   // Without steps it was never seen to run here, and only says where to start.
-  if (strategy && strategy.data.steps.length > 0) {
+  if (strategy && !strategy.origin && strategy.data.steps.length > 0) {
     const { command, folder, durationMs, successes, area } = strategy.data;
     const reason = `the narrowest check that passed in ${counted(successes, 'verified session')} in ${area === '.' ? 'the root' : area}`;
     return { command, folder, durationMs, source: 'strategy', reason, strategy };
@@ -124,8 +125,10 @@ function seenToPass(
     )
     .reverse();
   const own = passes.find(({ body }) => lastCommands.some(({ command }) => command === body.command));
+  const confirmed = passes.find(({ body }) => reusable(body.command) === strategy?.data.command);
   const pass =
     own ??
+    confirmed ??
     passes.find(
       ({ body }) =>
         body.folder === '.' && breadthOf(body.steps) === 3 && body.steps.every(({ folder }) => folder === '.'),

@@ -23,10 +23,11 @@ export const reviewHandoff = operation({ id: name }, async (workspace, { id }) =
   const isSeen = (file: string): boolean => draft || Object.hasOwn(edits, file) || Object.hasOwn(snapshot.files, file);
   const facts = factsOf({ ...handoff, data: { ...handoff.data, files: named.filter(isSeen) } });
   const isOwnSummary = draft && !handoff.data.isEdited;
-  const observed = facts.filter(([label]) => OBSERVED.includes(label) || (isOwnSummary && label === 'Summary'));
+  const seenThere = facts.filter(([label]) => OBSERVED.includes(label) || (isOwnSummary && label === 'Summary'));
+  const observed = handoff.origin ? [] : seenThere;
   const unseen = named.filter((file) => !isSeen(file));
   const claimed: Fact[] = [
-    ...facts.filter((fact) => CLAIMED.includes(fact[0]) && !observed.includes(fact)),
+    ...facts.filter((fact) => [...CLAIMED, ...OBSERVED].includes(fact[0]) && !observed.includes(fact)),
     ...(unseen.length > 0 ? [['Files with no change seen', unseen] satisfies Fact] : []),
   ];
   const files = (await planRestore(memory, snapshot)).map(shown);

@@ -13,15 +13,21 @@ import { liveDrafts, pendingHandoffsOn, recordOfDraft, withIntent } from './draf
 import { findItem } from './find-item';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
-import { anyText, name, names, operation, pageSize } from './operation';
+import { anyText, choice, name, names, operation, pageSize } from './operation';
 import { editsOf, failuresOf, knownBlobs, snapshotOfSession } from './session-work';
 
 export type HandoffRow = Row &
   Omit<Handoff['data'], 'edits' | 'session' | 'task' | 'snapshot'> & { agent: string; isLive: boolean };
 
 export const addHandoff = operation(
-  { summary: z.optional(anyText), next: z.optional(anyText), task: z.optional(name), files: z.optional(names) },
-  async (workspace, { summary, next, ...input }, caller) => {
+  {
+    summary: z.optional(anyText),
+    next: z.optional(anyText),
+    task: z.optional(name),
+    files: z.optional(names),
+    to: z.optional(choice(['reviewer'])),
+  },
+  async (workspace, { summary, next, to, ...input }, caller) => {
     if (!summary && !next)
       throw new CtxError('usage', 'summary: required.', 'Say where things stand, or what is next.');
     const named = input.files?.map((file) => workspace.pathOf(file, 'files')) ?? [];
@@ -32,9 +38,12 @@ export const addHandoff = operation(
     await workspace.withWritableJournal((journal) => journal.create());
     const edits = await editsOf(memory, session, tree);
     const open = (await currentTask(memory, session, input.task))?.task;
-    const started = !open && input.task ? writeTask(memory, input.task, { edits: knownBlobs(edits) }) : undefined;
-    const task = open?.id ?? started?.id;
+    const started =
+      !open && !to && input.task ? writeTask(memory, input.task, { edits: knownBlobs(edits) }) : undefined;
+    // One for the reviewer belongs to the branch, and outlasts the sessions of any task.
+    const task = to ? undefined : (open?.id ?? started?.id);
     const handoff = create('handoff', newId(), {
+      to,
       task,
       title: open?.data.title ?? input.task,
       summary,
@@ -48,13 +57,16 @@ export const addHandoff = operation(
       ...verify('partial', standingOf(store.events.checksAt(place.checkout, tree.digest)), runsOf(session)),
     });
     // Handoffs that name no task may be about different things, so they do not replace each other.
-    const older = pendingHandoffsOn(store, place).filter(({ data }) => task !== undefined || data.draft);
+    const older = pendingHandoffsOn(store, place).filter(({ data }) =>
+      to ? data.to === to : task !== undefined || data.draft,
+    );
     await workspace.write(
       [...(started ? [started.draft] : []), handoff, ...replaceHandoffs(older, { task, draft: false })],
       caller,
       true,
     );
-    return { id: handoff.id, text: `Saved handoff [${shortId(handoff.id)}] in ${placeName(memory)}.` };
+    const travels = to ? ' `ctx sync` takes it to the reviewer.' : '';
+    return { id: handoff.id, text: `Saved handoff [${shortId(handoff.id)}] in ${placeName(memory)}.${travels}` };
   },
 );
 
@@ -67,6 +79,8 @@ export const listHandoffs = operation(
       const facts = [
         row.isLive ? 'session still open' : row.state,
         row.draft ? 'draft' : '',
+        row.to ? `for the ${row.to}` : '',
+        row.mark,
         row.branch ?? '',
         ago(Date.parse(row.updated), memory.now),
       ];
@@ -126,12 +140,13 @@ export async function handoffRows(
 ): Promise<{ items: HandoffRow[]; total: number }> {
   const { items } = memory.store;
   const live = await liveDrafts(memory);
-  const found = items.list({ kinds: ['handoff'], states, limit });
+  const filter = { kinds: ['handoff'], states, sharedOn: states && (memory.place.branch ?? '') } as const;
+  const found = items.list({ ...filter, limit });
   const stored = found.filter(({ id }) => !live.some((draft) => draft.id === id));
   const rows = [...live, ...stored].slice(0, limit).map((handoff) => handoffRowOf(memory, handoff));
   return {
     items: rows,
-    total: live.length + items.count({ kinds: ['handoff'], states }) - (found.length - stored.length),
+    total: live.length + items.count(filter) - (found.length - stored.length),
   };
 }
 

@@ -5,11 +5,13 @@ import { LIMITS } from '../model/limits';
 import { redact } from '../model/redact';
 import { readBytes, statOf } from '../repo/files';
 import { type Content, Contents } from '../store/contents';
+import type { Policy } from '../store/policy';
 import type { Workspace } from './workspace';
 
 /** Keeps the present text of changed files, so that what changes next can be shown. Without it, a diff is missing. */
-export function keepContents(workspace: Workspace, changed: Record<string, string>): void {
+export function keepContents(workspace: Workspace, policy: Policy, changed: Record<string, string>): void {
   if (!workspace.journal.isWritable() || !workspace.journal.exists()) return;
+  const mask = policy.maskFor('keeping');
   const contents = new Contents(workspace.journal);
   for (const [file, blob] of Object.entries(changed).slice(0, LIMITS.keptFiles)) {
     if (blob === '' || contents.has(blob)) continue;
@@ -19,7 +21,7 @@ export function keepContents(workspace: Workspace, changed: Record<string, strin
     if (!bytes || bytes.includes(0)) continue;
     const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
     const text = bytes.toString(encoding);
-    const clean = redact(text);
+    const clean = redact(mask?.(text) ?? text);
     put(
       contents,
       blob,

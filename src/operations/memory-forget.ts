@@ -2,26 +2,35 @@ import * as z from 'zod/mini';
 import { CtxError } from '../model/errors';
 import { shortId } from '../model/ids';
 import type { Item } from '../model/items';
-import type { Draft } from '../model/record';
-import { counted, unique } from '../model/text';
+import { LIMITS } from '../model/limits';
+import type { Origin } from '../model/origin';
+import { batchesOf, counted, unique } from '../model/text';
+import { readSharing } from '../store/sharing';
 import { audit } from './audit-log';
 import { findItem } from './find-item';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
 import { name, operation } from './operation';
+import { destinationsOf } from './team/destinations';
 import { eraseForgotten } from './upkeep';
-import type { Caller } from './workspace';
+import { type Caller, type Workspace } from './workspace';
 
-const IDS_PER_TOMBSTONE = 20_000;
 const MAINTENANCE_WAIT = { tries: 100, pauseMs: 100 };
 
 export const forgetMemory = operation({ id: name }, async (workspace, { id }, caller) => {
   const memory = await openMemory(workspace);
-  const item = await findItem(memory, id);
-  const unreached = await forget(memory, idsBoundTo(memory, item), caller);
-  audit(workspace, caller, 'forget', { id: item.id });
-  return { id: item.id, unreached, text: [`Forgot ${item.kind} [${shortId(item.id)}].`, ...unreached].join('\n') };
+  return forgetItem(memory, await findItem(memory, id), caller);
 });
+
+export async function forgetItem(
+  memory: Memory,
+  item: Item,
+  caller: Caller,
+): Promise<{ id: string; unreached: string[]; text: string }> {
+  const unreached = await forget(memory, idsBoundTo(memory, item), caller);
+  audit(memory.workspace, caller, 'forget', { id: item.id });
+  return { id: item.id, unreached, text: [`Forgot ${item.kind} [${shortId(item.id)}].`, ...unreached].join('\n') };
+}
 
 export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async (workspace, { confirm }, caller) => {
   if (!confirm) {
@@ -33,7 +42,7 @@ export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async
   }
   const memory = await openMemory(workspace);
   const ids = memory.store.allIds();
-  const unreached = ids.length > 0 ? await forget(memory, ids, caller) : [];
+  const unreached = ids.length > 0 ? await forget(memory, ids, caller, true) : [];
   if (ids.length > 0) audit(workspace, caller, 'clear', { records: ids.length });
   return { erased: ids.length, unreached, text: [`Erased ${counted(ids.length, 'record')}.`, ...unreached].join('\n') };
 });
@@ -64,17 +73,45 @@ function idsBoundTo({ store: { items, events }, sessions }: Memory, item: Item):
 }
 
 /** Returns a sentence for each copy that could not be erased now. */
-async function forget({ workspace }: Memory, forgotten: readonly string[], caller: Caller): Promise<string[]> {
+async function forget(
+  memory: Memory,
+  forgotten: readonly string[],
+  caller: Caller,
+  isOwnOnly = false,
+): Promise<string[]> {
+  const { workspace, store } = memory;
   const ids = unique(forgotten);
-  const tombstones: Draft[] = [];
-  for (let start = 0; start < ids.length; start += IDS_PER_TOMBSTONE) {
-    tombstones.push({ kind: 'tombstone', body: { ids: ids.slice(start, start + IDS_PER_TOMBSTONE) } });
-  }
+  const foundIn = (origin: Origin, some: string[]): string[] =>
+    some.filter((id) => store.shared.originsOf(id).includes(origin));
+  const others = [
+    'The database of any other VS Code window erases its copy when it is next opened.',
+    ...sharedCopies(workspace, ids, foundIn('git', ids).length > 0),
+  ];
+  // Once the records are gone, nothing else could tell a sync that the other members know these ids.
+  const tombstones = batchesOf(ids, LIMITS.tombstoneIds).map((some) => {
+    const received = { git: foundIn('git', some), redis: foundIn('redis', some) };
+    const isReceived = !isOwnOnly && received.git.length + received.redis.length > 0;
+    return { kind: 'tombstone', body: { ids: some, received: isReceived ? received : undefined } };
+  });
   await workspace.write(tombstones, caller);
-  const others = 'The database of any other VS Code window erases its copy when it is next opened.';
   for (let tries = 0; tries < MAINTENANCE_WAIT.tries; tries++) {
-    if (await eraseForgotten(workspace, await workspace.store())) return [others];
+    if (await eraseForgotten(workspace, await workspace.store())) return others;
     await new Promise((resolve) => setTimeout(resolve, MAINTENANCE_WAIT.pauseMs));
   }
-  return ['The journal is busy: its copy is hidden now, and erased by a later call.', others];
+  return ['The journal is busy: its copy is hidden now, and erased by a later call.', ...others];
+}
+
+function sharedCopies(workspace: Workspace, ids: readonly string[], isInCheckout: boolean): string[] {
+  const holders = destinationsOf(workspace, readSharing(workspace.journal)).filter(({ ledger }) => {
+    const sent = ledger.sent();
+    return ids.some((id) => sent.has(id) || sent.has(`+${id}`));
+  });
+  return [
+    ...holders.map(
+      ({ name }) => `A copy was shared: the next \`ctx sync\` takes it out of ${name}, and tells the other members.`,
+    ),
+    ...(isInCheckout || holders.some(({ origin }) => origin === 'git')
+      ? ["Git's history keeps whatever was committed in .ctx/shared."]
+      : []),
+  ];
 }

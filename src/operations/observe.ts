@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { describeAttempts, describeFix, failureIdOf } from '../continuity/failures';
 import { shortId } from '../model/ids';
 import { LIMITS } from '../model/limits';
+import { markOfOrigin } from '../model/origin';
 import { oneLine } from '../model/text';
 import { subjectOfCommit } from '../repo/history';
 import { capturePolicy, interpretRun, recordEdits, recordRuns, recordTree, treeFields, workPaths } from './capture';
@@ -76,5 +77,8 @@ export async function adviceOn(workspace: Workspace, fingerprint: string): Promi
   const known = failure ? [describeFix(failure), describeAttempts(failure)].filter(Boolean) : [];
   if (!failure || known.length === 0) return '';
   const diff = failure.data.fix?.diff ? ` \`ctx memory show ${shortId(id)}\` has the diff.` : '';
-  return oneLine(`Known failure [${shortId(id)}], seen ${failure.data.count} times. ${known.join('. ')}.${diff}`);
+  const mark = markOfOrigin(failure) && ` (${markOfOrigin(failure)})`;
+  return oneLine(
+    `Known failure [${shortId(id)}], seen ${failure.data.count} times${mark}. ${known.join('. ')}.${diff}`,
+  );
 }

@@ -2,7 +2,9 @@
 import { describeAttempts, describeFix, type Failure } from '../continuity/failures';
 import { type WorkState, workStateOf } from '../continuity/work-state';
 import { timeOfId } from '../model/ids';
+import { markOfOrigin } from '../model/origin';
 import type { FailureReading } from '../model/run';
+import { readSharing, type Sharing } from '../store/sharing';
 import { Branches } from './branches';
 import { type HandoffRow, handoffRows } from './handoff';
 import { openMemory } from './open-memory';
@@ -23,6 +25,8 @@ export interface FailureRow extends FailureReading {
   fix: string;
   attempts: string;
   fixFiles: string[];
+  /** Says that it came from elsewhere. Empty for this machine's own. */
+  mark: string;
 }
 
 export interface Overview {
@@ -39,6 +43,8 @@ export interface Overview {
   failures: FailureRow[];
   /** Pending handoffs, after the drafts of sessions that are still open, which need no review yet. */
   handoffs: HandoffRow[];
+  /** `proposals` counts the items of this machine that others would change. */
+  sharing: Sharing & { proposals: number };
   totals: { openFailures: number; resolvedFailures: number; pendingHandoffs: number };
 }
 
@@ -51,7 +57,7 @@ export const overview = operation({ limit: pageSize }, async (workspace, { limit
   const { items } = memory.store;
   const { here, elsewhere } = await new Branches(memory).openTasks();
   const handoffs = await handoffRows(memory, ['pending'], limit);
-  const open = { kinds: ['failure'], states: ['active'] } as const;
+  const open = { kinds: ['failure'], states: ['active'], sharedOn: memory.place.branch ?? '' } as const;
   const resolved = { kinds: ['failure'], states: ['resolved'] } as const;
   const failures = [
     ...items.list({ ...open, limit }),
@@ -68,6 +74,7 @@ export const overview = operation({ limit: pageSize }, async (workspace, { limit
     elsewhere: elsewhere.map(({ id, data, where }) => ({ id, task: data.title, branch: where.branch ?? null })),
     failures: failures.map(failureRowOf),
     handoffs: handoffs.items,
+    sharing: { ...readSharing(workspace.journal), proposals: memory.store.shared.proposalCount() },
     totals: {
       openFailures: items.count(open),
       resolvedFailures: items.count(resolved),
@@ -92,5 +99,6 @@ export function failureRowOf(failure: Failure): FailureRow {
     fix: describeFix(failure),
     attempts: describeAttempts(failure),
     fixFiles: fix?.files ?? [],
+    mark: markOfOrigin(failure),
   };
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { CtxError } from '../model/errors';
-import { oneLine } from '../model/text';
+import { counted, oneLine } from '../model/text';
 import { readText, writeWhole } from '../repo/files';
+import { notePolicy } from './audit-log';
 import { names, operation } from './operation';
 
 const TEMPLATE = `# What ctx keeps out of this repository's memory. This file is yours alone, and is never committed.
@@ -10,8 +11,12 @@ exclude:
   paths: []
   # Commands that start like this are not recorded. * stands for anything.
   commands: []
+  # Regular expressions. What they match is redacted.
+  patterns: []
   # true keeps every prompt out.
   prompts: false
+# Days that each kind is kept, such as evidence: 30 or summary: 365.
+retention: {}
 # Commands of your own that count as tests.
 checks: []
 `;
@@ -36,11 +41,17 @@ export const policy = operation(
       writeWhole(own.file, text, { durable: true });
     }
 
-    const { sources } = await workspace.policy();
+    const current = await workspace.policy();
+    if (!workspace.isReadOnly && workspace.journal.isWritable()) notePolicy(workspace, current);
+    const { sources } = current;
     const lines = sources.flatMap(({ owner, file, policy: read, problem }) => [
       `${owner}: ${problem ?? (read ? file : `${file} (none)`)}`,
       ...(read?.exclude?.paths ?? []).map((entry) => `  excluded path: ${oneLine(entry)}`),
       ...(read?.exclude?.commands ?? []).map((entry) => `  excluded command: ${oneLine(entry)}`),
+      ...(read?.exclude?.patterns ?? []).map((entry) => `  excluded pattern: ${oneLine(entry)}`),
+      ...Object.entries(read?.retention ?? {}).map(([kind, days]) => `  ${kind} is kept for ${counted(days, 'day')}`),
+      ...(read?.share?.kinds ? [`  may be shared: ${read.share.kinds.join(', ') || 'nothing'}`] : []),
+      ...(read?.share?.encryption === 'required' ? ['  encryption is required'] : []),
       ...(read?.exclude?.prompts ? ['  prompts are excluded'] : []),
       ...(read?.checks ?? []).map(
         (entry) => `  check: ${oneLine(entry)}${owner === 'team' ? ' (not used: only you can name checks)' : ''}`,

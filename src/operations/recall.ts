@@ -4,7 +4,7 @@ import { OLD } from '../continuity/freshness';
 import { groupRepeats } from '../continuity/likeness';
 import type { Recalled } from '../continuity/lines';
 import { subjectTermsOf } from '../continuity/relevance';
-import { nameOfLine } from '../continuity/work-state';
+import { isTrunk, nameOfLine } from '../continuity/work-state';
 import { type Item, type Lesson, LESSON_KINDS } from '../model/items';
 import { ago } from '../model/text';
 import type { Branches } from './branches';
@@ -23,7 +23,6 @@ const FEW = { lessons: 6, failures: 3 };
 const STANDING = { fresh: 1, moved: 1, changed: 0.8, gone: 0.3, unmerged: 0.8 };
 /** This many more are checked than are wanted, since checking may change their order. */
 const SPARE = 4;
-const TRUNKS = ['main', 'master', 'trunk', 'develop'];
 
 export async function recallLessons(
   memory: Memory,
@@ -58,10 +57,11 @@ export async function checkLesson(
   branches: Branches,
   recalled: Recalled<Lesson>,
 ): Promise<Recalled<Lesson>> {
-  const { where, created, updated, data } = recalled.item;
+  const { where, created, updated, data, origin } = recalled.item;
   // Whatever lay uncommitted on the main line has no bearing on whether that line has reached this branch.
-  const edits = TRUNKS.includes(where.branch ?? '') ? {} : data.edits;
-  const isUnmerged = (await branches.standingOf(where, created, edits)) === 'elsewhere';
+  const edits = isTrunk(where.branch) ? {} : data.edits;
+  // What lies in the checkout came with the work that it is about.
+  const isUnmerged = origin !== 'git' && (await branches.standingOf(where, created, edits)) === 'elsewhere';
   const freshness = isUnmerged ? undefined : await memory.fates.freshnessOf({ ...data, commit: where.commit });
   const weight = isUnmerged ? STANDING.unmerged : STANDING[freshness?.state ?? 'fresh'];
   const marks = [
@@ -81,7 +81,12 @@ export async function recallFailures(
 ): Promise<Recall<Failure>> {
   const related = await relevant(memory, ['failure'], focus);
   const newest = includesOpen
-    ? memory.store.items.list({ kinds: ['failure'], states: ['active'], limit: CANDIDATES })
+    ? memory.store.items.list({
+        kinds: ['failure'],
+        states: ['active'],
+        sharedOn: memory.place.branch ?? '',
+        limit: CANDIDATES,
+      })
     : [];
   const here = async (some: Recalled<Failure>[]): Promise<Recalled<Failure>[]> => {
     const found = await Promise.all(
@@ -112,7 +117,11 @@ async function checkFailure(
 ): Promise<Recalled<Failure>> {
   const { data, where, updated } = recalled.item;
   const place = data.lastPlace ?? where;
-  if (data.state === 'resolved' && (await branches.standingOf(place, updated, data.fix?.edits ?? {})) === 'elsewhere') {
+  if (
+    data.state === 'resolved' &&
+    recalled.item.origin !== 'git' &&
+    (await branches.standingOf(place, updated, data.fix?.edits ?? {})) === 'elsewhere'
+  ) {
     return { ...recalled, marks: [`unmerged, from ${nameOfLine(place)}`] };
   }
   const { file } = data.reading;

@@ -4,7 +4,7 @@ import { clearsFloor, subjectTermsOf } from '../continuity/relevance';
 import { isSameLine } from '../continuity/work-state';
 import { movedKeysOf, pathsOf } from '../model/describe';
 import { areaOf } from '../model/file-roles';
-import { isLesson, type Item, type ItemKind, type Lesson, LESSON_KINDS } from '../model/items';
+import { isLesson, isLessonKind, type Item, type ItemKind, type Lesson, LESSON_KINDS } from '../model/items';
 import { DAY } from '../model/limits';
 import { listed, unique } from '../model/text';
 import { withFolders } from '../store/anchored';
@@ -77,7 +77,7 @@ export async function relevant<K extends ItemKind>(
     if (score * lift >= SHARE_OF_BEST * best) add(item, score, `matches ${listed([...matched.keys()], 4)}`);
   }
 
-  const wantsLessons = kinds.some((kind) => (LESSON_KINDS as readonly string[]).includes(kind));
+  const wantsLessons = kinds.some(isLessonKind);
   const anchored = wantsLessons
     ? ((await lessonsAbout(memory, focus.paths)) as Item<K>[])
     : items.list({ kinds, paths: focus.paths, limit: CANDIDATES });

@@ -1,5 +1,14 @@
 import * as z from 'zod/mini';
-import { type Capsule, fitCapsule, hashesOf, type Line, revisionOf, type Role, TIERS } from '../continuity/capsule';
+import {
+  basisOf,
+  type Capsule,
+  fitCapsule,
+  hashesOf,
+  type Line,
+  revisionOf,
+  type Role,
+  TIERS,
+} from '../continuity/capsule';
 import type { FreshnessState } from '../continuity/freshness';
 import { sharedTerms, subjectTermsOf } from '../continuity/relevance';
 import { type Session, sessionOfCall } from '../continuity/sessions';
@@ -9,6 +18,7 @@ import { explain } from '../model/errors';
 import type { Contract } from '../model/events';
 import { newId } from '../model/ids';
 import { LIMITS } from '../model/limits';
+import type { Origin } from '../model/origin';
 import type { Draft } from '../model/record';
 import { redact } from '../model/redact';
 import { oneLine, unique } from '../model/text';
@@ -31,6 +41,8 @@ export interface Loaded {
   confidence: 'high' | 'medium' | 'low';
   freshness: FreshnessState;
   paths: string[];
+  /** Where it was found, when not in this machine's journal. */
+  origin?: Origin;
 }
 
 export interface Resumed {
@@ -160,14 +172,24 @@ function loadedOf(lines: readonly Line[], workState: WorkState | null): Loaded[]
   const loaded = new Map<string, Loaded>();
   if (workState) {
     const reason = lines.find(({ item }) => item?.id === workState.id)?.reason ?? 'the open task of this branch';
-    const { id, files: paths } = workState;
-    loaded.set(id, { id, kind: 'task', role: 'task', reason, confidence: 'medium', freshness: 'fresh', paths });
+    const { id, files: paths, origin } = workState;
+    loaded.set(id, { id, kind: 'task', role: 'task', reason, confidence: 'medium', freshness: 'fresh', paths, origin });
   }
-  for (const { item, role, reason, basis, freshness = 'fresh', paths = [] } of lines) {
+  for (const line of lines) {
+    const { item, role, reason, freshness = 'fresh', paths = [] } = line;
     if (!item || loaded.has(item.id)) continue;
     const confidence =
-      freshness === 'changed' || freshness === 'gone' ? 'low' : basis === 'observed' ? 'high' : 'medium';
-    loaded.set(item.id, { id: item.id, kind: item.kind, role, reason, confidence, freshness, paths: unique(paths) });
+      freshness === 'changed' || freshness === 'gone' ? 'low' : basisOf(line) === 'observed' ? 'high' : 'medium';
+    loaded.set(item.id, {
+      id: item.id,
+      kind: item.kind,
+      role,
+      reason,
+      confidence,
+      freshness,
+      paths: unique(paths),
+      origin: item.origin,
+    });
   }
   return [...loaded.values()];
 }

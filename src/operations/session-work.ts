@@ -58,7 +58,7 @@ export function failuresOf({ store: { items } }: Memory, session: Session | unde
 
 /** The session's uncommitted work as it was last seen. Today's tree adds to that, and its text is kept from now on. */
 export function snapshotOfSession(
-  { store, workspace }: Memory,
+  { store, workspace, policy }: Memory,
   session: Session | undefined,
   today: TreeState | undefined,
 ): Snapshot {
@@ -70,6 +70,6 @@ export function snapshotOfSession(
     const tree = store.events.treeAt(event);
     return tree ? [{ tree, isEdit: event.kind === 'edit' && event.body.paths.length > 0 }] : [];
   });
-  if (today && !workspace.isReadOnly && !workspace.isPaused()) keepContents(workspace, today.changed);
+  if (today && !workspace.isReadOnly && !workspace.isPaused()) keepContents(workspace, policy, today.changed);
   return snapshotOf(today ? [...sights, { tree: today, isEdit: false }] : sights);
 }

@@ -1,6 +1,5 @@
 /** Whether ctx is helping, in counts of what it saw. */
 import type { Item } from '../model/items';
-import { LIMITS } from '../model/limits';
 import { counted, oneLine } from '../model/text';
 import { withIntent } from './drafts';
 import { openMemory } from './open-memory';
@@ -43,7 +42,7 @@ export const stats = operation({ limit: pageSize }, async (workspace, { limit = 
     "max(0, (data ->> 'count') - 1)",
     "data ->> 'returns'",
   ]);
-  const recent = `in the last ${LIMITS.evidenceDays} days`;
+  const recent = `in the last ${memory.policy.retentionOf('evidence', 'keeping')} days`;
   const claims = `of ${counted(verified + contradicted + unverified, 'claim')} of success`;
   const figures: Figure[] = [
     { name: 'sessionsResumed', label: 'Sessions resumed', value: events.sessionsResumed(), note: recent },

@@ -1,4 +1,8 @@
 /** Every operation, by name. The command line, the language-model tools and the editor all call through here. */
+import { explain } from '../model/errors';
+import { counted } from '../model/text';
+import { readSharing } from '../store/sharing';
+import { showAudit } from './audit-log';
 import { checkpoint } from './checkpoint';
 import { completeTask, releaseTask } from './claims';
 import { doctor } from './doctor';
@@ -25,6 +29,11 @@ import { policy } from './policy';
 import { preview } from './preview';
 import { resume } from './resume';
 import { stats } from './stats';
+import { awaitNews } from './team/follow';
+import { shareKey } from './team/keys';
+import { acceptShared, rejectShared, reviewShared } from './team/review';
+import { shareOff, shareOn, shareStatus } from './team/share';
+import { sync } from './team/sync';
 import { keepUp } from './upkeep';
 import type { Caller, Workspace } from './workspace';
 
@@ -64,6 +73,16 @@ export const OPERATIONS = {
   pause,
   unpause,
   policy,
+  audit: showAudit,
+  'share.on': shareOn,
+  'share.off': shareOff,
+  'share.status': shareStatus,
+  'share.key': shareKey,
+  'share.review': reviewShared,
+  'share.accept': acceptShared,
+  'share.reject': rejectShared,
+  'share.awaitNews': awaitNews,
+  sync,
   doctor,
   overview,
   observe,
@@ -79,6 +98,8 @@ export type ResultOf<N extends OperationName> = Awaited<ReturnType<(typeof OPERA
   warnings: string[];
 };
 
+const ENDS_SESSION: OperationName[] = ['finalize', 'handoff.complete'];
+
 export async function perform<N extends OperationName>(
   name: N,
   workspace: Workspace,
@@ -88,10 +109,20 @@ export async function perform<N extends OperationName>(
   const operation = OPERATIONS[name] as Operation;
   const parsed = parseInput(operation.input, input);
   const early = operation.isSlow ? await operation.run(workspace, parsed, caller) : undefined;
-  return workspace.inTurn(async () => {
+  const answer = await workspace.inTurn(async () => {
     const result = early ?? (await operation.run(workspace, parsed, caller));
     // A diagnosis changes nothing unless it is asked to.
     if (name !== 'doctor' || parsed.fix) await keepUp(workspace);
     return { ...result, warnings: workspace.takeWarnings() } as ResultOf<N>;
   });
+  if (!ENDS_SESSION.includes(name) || !readSharing(workspace.journal).auto) return answer;
+  // The session is saved, so a sync that fails is only a warning.
+  return perform('sync', workspace, {}, caller).then(
+    ({ sent, warnings }) => ({
+      ...answer,
+      text: sent > 0 ? `${answer.text}\nShared ${counted(sent, 'record')}.` : answer.text,
+      warnings: [...answer.warnings, ...warnings],
+    }),
+    (error: unknown) => ({ ...answer, warnings: [...answer.warnings, `Not shared yet: ${explain(error)}`] }),
+  );
 }

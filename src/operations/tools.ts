@@ -32,7 +32,7 @@ const READING: readonly OperationName[] = [
 ];
 
 /** Fields that operations take but tools do not offer, since every word of a definition is paid for in every chat. */
-const UNOFFERED = ['offset', 'as', 'preview', 'tag'];
+const UNOFFERED = ['offset', 'as', 'preview', 'tag', 'to'];
 
 type Outline = Pick<Tool, 'name' | 'title' | 'description' | 'operations'> & { hints?: Record<string, string> };
 

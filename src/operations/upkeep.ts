@@ -2,18 +2,23 @@
 import { appendFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { CtxError, explain, storageError } from '../model/errors';
-import { DAY, LIMITS } from '../model/limits';
+import { DAY } from '../model/limits';
 import { otherCheckoutRoots } from '../repo/checkout';
 import { listFolder, readText, remove, writeWhole } from '../repo/files';
+import { noteAnchorsOnce } from '../store/anchored';
 import { Contents } from '../store/contents';
 import type { Journal } from '../store/journal';
 import { withMaintenanceLock } from '../store/lock';
 import { erase, expiredFilesOf, pack, smallFilesOf, sweepTemporaryFiles } from '../store/maintenance';
 import { Mirror } from '../store/mirror';
+import type { Policy } from '../store/policy';
 import { readRecords } from '../store/read-records';
 import { clearMarksOlderThan } from '../store/session-marks';
+import { inboxOf, inboxOrigins } from '../store/sharing';
 import type { Store } from '../store/store';
+import { notePolicy } from './audit-log';
 import { hasViews, writeViews } from './mirror-views';
+import { expireDurable } from './retention';
 import type { Workspace } from './workspace';
 
 /** Holds how many ids were forgotten when erasing last ran to its end. */
@@ -26,8 +31,15 @@ export async function keepUp(workspace: Workspace): Promise<void> {
     let isRearranged = false;
     if (workspace.journal.isWritable()) {
       isRearranged = await adoptStandIn(workspace);
+      const policy = await workspace.policy();
+      notePolicy(workspace, policy);
+      if (await expireDurable(workspace, store, policy)) store = await workspace.store();
       await eraseForgotten(workspace, store);
-      isRearranged = tidy(workspace.journal, store) || isRearranged;
+      if (workspace.journal.exists()) {
+        noteAnchorsOnce(workspace.journal.anchoredFile, [...store.newlyAnchored]);
+        store.newlyAnchored.clear();
+      }
+      isRearranged = tidy(workspace.journal, store, policy) || isRearranged;
       if (isRearranged) store = await workspace.store();
     }
     const journals = await workspace.journals();
@@ -54,6 +66,7 @@ export async function eraseForgotten(workspace: Workspace, store: Store): Promis
     const forgotten = store.forgottenIds();
     const folders = [
       ...journals.flatMap((one) => [one.records, one.evidence, one.damaged]),
+      ...inboxOrigins(journal).map((origin) => inboxOf(journal, origin)),
       ...mirrors.map((mirror) => mirror.records),
     ];
     for (const folder of folders) {
@@ -92,11 +105,21 @@ async function adoptStandIn(workspace: Workspace): Promise<boolean> {
 }
 
 /** Packs small files and expires old evidence. Returns whether it did either. */
-function tidy(journal: Journal, store: Store): boolean {
-  const isSettled = store.events.unsettledRuns(1).length === 0;
-  const expired = isSettled ? expiredFilesOf(journal.evidence, Date.now() - LIMITS.evidenceDays * DAY) : [];
-  const [records, evidence] = [smallFilesOf(journal.records, false), smallFilesOf(journal.evidence, true)];
-  if (expired.length + records.length + evidence.length === 0) return false;
+function tidy(journal: Journal, store: Store, policy: Policy): boolean {
+  // An unreadable policy may ask for longer.
+  const mayExpire = store.events.unsettledRuns(1).length === 0 && !policy.obstacle;
+  const expired = mayExpire
+    ? expiredFilesOf(journal.evidence, Date.now() - policy.retentionOf('evidence', 'keeping') * DAY)
+    : [];
+  const folders = [
+    journal.records,
+    journal.evidence,
+    ...inboxOrigins(journal).map((origin) => inboxOf(journal, origin)),
+  ];
+  const packs = folders.flatMap((folder) =>
+    smallFilesOf(folder, folder === journal.evidence).map((names) => ({ folder, names })),
+  );
+  if (expired.length + packs.length === 0) return false;
   return withMaintenanceLock(journal, () => {
     for (const name of expired) journal.evidence.delete(name);
     if (expired.length > 0) {
@@ -107,9 +130,8 @@ function tidy(journal: Journal, store: Store): boolean {
       );
     }
     clearMarksOlderThan(journal, Date.now() - 2 * DAY);
-    for (const names of records) pack(journal.records, names);
-    for (const names of evidence) pack(journal.evidence, names);
-    for (const folder of [journal.folder, journal.records.path, journal.evidence.path, journal.pathOf('databases')]) {
+    for (const { folder, names } of packs) pack(folder, names);
+    for (const folder of [journal.folder, journal.pathOf('databases'), ...folders.map((one) => one.path)]) {
       sweepTemporaryFiles(folder);
     }
   });

@@ -1,9 +1,10 @@
 import * as path from 'node:path';
 import { CtxError, explain } from '../model/errors';
+import { mapFreeText } from '../model/fields';
 import { nameFor } from '../model/ids';
 import { type Author, type CtxRecord, type Draft, isEventKind, type Place } from '../model/record';
 import { stamp } from '../model/stamp';
-import { type Checkout, findCheckout } from '../repo/checkout';
+import { type Checkout, findCheckout, SHARED_FOLDER } from '../repo/checkout';
 import { statOf, writeWhole } from '../repo/files';
 import { placeOf } from '../repo/head';
 import { isTracked } from '../repo/history';
@@ -13,8 +14,10 @@ import { Journal } from '../store/journal';
 import { Leases } from '../store/leases';
 import { Mirror } from '../store/mirror';
 import { Policy } from '../store/policy';
+import { sharingPaths } from '../store/sharing';
 import type { Store } from '../store/store';
 import { watchPaths } from '../store/watch';
+import type { Credentials } from '../team/redis-connection';
 
 export interface Caller extends Author {
   /** A `tool` or `hook` call comes from an agent's host; the others from a person, or an agent's shell. */
@@ -44,6 +47,8 @@ export class Workspace {
   readonly mirror: Mirror;
   /** Who keeps the map up to date: the call that asks for it, a thread of the editor, or nobody. */
   mapMode: MapMode = 'on demand';
+  /** From the editor's secret storage. Without them, those of the environment are used. */
+  credentials: Credentials | undefined;
   private readonly warnings = new Set<string>();
   private opened: Store | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -120,7 +125,10 @@ export class Workspace {
   async write(drafts: readonly Draft[], by: Author, deliberate = false): Promise<CtxRecord[]> {
     if (drafts.length === 0) return [];
     const where = await this.place();
-    const records = drafts.map((draft) => stamp(draft, { agent: by.agent, session: by.session }, where));
+    const mask = (await this.policy()).maskFor('keeping');
+    const records = drafts.map((draft) =>
+      stamp(mask ? mapFreeText(draft, mask) : draft, { agent: by.agent, session: by.session }, where),
+    );
     const { journal, names } = await this.withWritableJournal((journal) => ({
       journal,
       names: journal.append(records),
@@ -185,6 +193,7 @@ export class Workspace {
   /** The database, with everything that any process has appended so far. */
   async store(): Promise<Store> {
     const { Store, databaseFile } = await import('../store/store');
+    const { outsideSources } = await import('./outside-sources');
     const journals = await this.journals();
     const [id] = journals.map((journal) => journal.id());
     const file = id === undefined ? undefined : databaseFile(this.databaseFolder, id);
@@ -194,7 +203,10 @@ export class Workspace {
       this.opened = await Store.open(file, this.options.isBrief);
       this.opened.setNote('root', this.checkout.root);
     }
-    this.opened.refresh(journals);
+    this.opened.refresh(
+      journals,
+      outsideSources(this.checkout.root, this.journal, (warning) => this.warn(warning)),
+    );
     return this.opened;
   }
 
@@ -215,10 +227,12 @@ export class Workspace {
     return result;
   }
 
-  /** Calls back when any process writes or pauses, and when HEAD moves. */
+  /** Calls back when any process writes, pauses or receives, and when HEAD moves. */
   watch(onChange: () => void): () => void {
     const journals = this.standIn ? [this.journal, this.standIn] : [this.journal];
     const paths = journals.flatMap((journal) => [journal.records.path, journal.evidence.path, journal.pauseFile]);
+    const shared = path.join(this.checkout.root, SHARED_FOLDER);
+    paths.push(shared, path.join(shared, 'records'), ...sharingPaths(this.journal));
     const git = this.checkout.git?.folder;
     if (git) paths.push(path.join(git, 'HEAD'), path.join(git, 'logs', 'HEAD'));
     return watchPaths(paths, onChange);

@@ -14,6 +14,7 @@ export interface Checkout {
 }
 
 export const LOCAL_FOLDER = path.join('.ctx', 'local');
+export const SHARED_FOLDER = path.join('.ctx', 'shared');
 
 export function findCheckout(folder: string): Checkout {
   const start = path.resolve(folder);

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { errnoOf } from '../model/errors';
 import { newId } from '../model/ids';
-import { decodeText } from '../model/text';
+import { decodeText, parseObject } from '../model/text';
 
 export const TEMPORARY_SUFFIX = '.tmp';
 const RENAME_TRIES = 20;
@@ -48,12 +48,7 @@ export function readText(file: string): string | undefined {
 /** Undefined for a file that is missing or does not hold a JSON object. */
 export function readObject(file: string): Record<string, unknown> | undefined {
   const text = readText(file);
-  try {
-    const value: unknown = text === undefined ? undefined : JSON.parse(text);
-    return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : undefined;
-  } catch {
-    return undefined;
-  }
+  return text === undefined ? undefined : parseObject(text);
 }
 
 export function listFolder(folder: string): string[] {
@@ -63,6 +58,11 @@ export function listFolder(folder: string): string[] {
 /** Does not follow a link. */
 export function statOf(file: string): fs.Stats | undefined {
   return ifPresent(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+}
+
+/** A text that changes whenever the file does. */
+export function versionOf(stat: fs.Stats | undefined): string {
+  return stat ? `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : '';
 }
 
 export function remove(file: string): void {

@@ -29,7 +29,7 @@ export async function placeOf(checkout: Checkout): Promise<Place> {
   ref ??= read(folder, 'rebase-merge', 'head-name') ?? read(folder, 'rebase-apply', 'head-name');
   return {
     checkout: checkout.id,
-    branch: ref?.startsWith(BRANCH_PREFIX) ? ref.slice(BRANCH_PREFIX.length) : undefined,
+    branch: ref?.startsWith(BRANCH_PREFIX) ? ref.slice(BRANCH_PREFIX.length) : branchBeingBuilt(),
     commit: isCommitId(commit) ? commit : undefined,
   };
 }
@@ -37,6 +37,19 @@ export async function placeOf(checkout: Checkout): Promise<Place> {
 /** Stored ids go into Git's arguments, so anything else that a record holds in their place is refused. */
 export function isCommitId(value: string | undefined): value is string {
   return value !== undefined && COMMIT.test(value);
+}
+
+/** Pipelines check out a bare commit, and name its branch in a variable. */
+function branchBeingBuilt(): string | undefined {
+  const { env } = process;
+  const names = [
+    env.CTX_BRANCH,
+    env.GITHUB_HEAD_REF,
+    env.GITHUB_REF_TYPE === 'branch' ? env.GITHUB_REF_NAME : undefined,
+    env.CI_MERGE_REQUEST_SOURCE_BRANCH_NAME,
+    env.CI_COMMIT_BRANCH,
+  ];
+  return names.find(Boolean);
 }
 
 function packedCommit(packed: string, ref: string): string | undefined {

@@ -5,21 +5,24 @@
 import { appendFileSync } from 'node:fs';
 import { movedKeysOf } from '../model/describe';
 import { nameFor } from '../model/ids';
+import { isLessonKind } from '../model/items';
 import type { CtxRecord } from '../model/record';
 import { readText } from '../repo/files';
 
-const KINDS = ['decision', 'constraint', 'note'];
-
 export function noteAnchors(file: string, records: readonly CtxRecord[]): void {
   const paths = records.flatMap(({ kind, body }) =>
-    KINDS.includes(kind) && Array.isArray(body.files) ? body.files : [],
+    isLessonKind(kind) && Array.isArray(body.files) ? body.files : [],
   );
-  if (paths.length > 0)
-    appendFileSync(
-      file,
-      [...new Set(paths.flatMap((path) => [path, ...movedKeysOf(path, undefined)]))].map(entryOf).join(''),
-      { mode: 0o600 },
-    );
+  append(file, entriesOf(paths));
+}
+
+/** For lessons that are read again and again, as when a branch is checked out. */
+export function noteAnchorsOnce(file: string, paths: readonly string[]): void {
+  const known = new Set(paths.length > 0 ? readText(file)?.split(/(?<=\n)/) : []);
+  append(
+    file,
+    entriesOf(paths).filter((entry) => !known.has(entry)),
+  );
 }
 
 export function mayBeAnchored(file: string, paths: readonly string[]): string[] {
@@ -37,4 +40,12 @@ export function withFolders(path: string): string[] {
 
 function entryOf(path: string): string {
   return `${nameFor(path).slice(-7)}\n`;
+}
+
+function entriesOf(paths: readonly string[]): string[] {
+  return [...new Set(paths.flatMap((path) => [path, ...movedKeysOf(path, undefined)]))].map(entryOf);
+}
+
+function append(file: string, entries: readonly string[]): void {
+  if (entries.length > 0) appendFileSync(file, entries.join(''), { mode: 0o600 });
 }

@@ -1,14 +1,13 @@
 /** Brings a database up to date with journals: a snapshot plus the files that it has not seen. */
-import { fileKeysOf, isPinned } from '../model/describe';
 import { type Event, EVENT_SHAPES } from '../model/events';
-import { fold } from '../model/fold';
-import { shortId, timePrefix } from '../model/ids';
-import type { Item } from '../model/items';
+import { timePrefix } from '../model/ids';
+import { isLesson } from '../model/items';
 import { TOMBSTONE } from '../model/parse-record';
 import { type CtxRecord, type EventKind, isEventKind, subjectOf } from '../model/record';
+import { ingestOutside, type OutsideSource } from './outside';
 import { readRecords } from './read-records';
 import type { RecordFolder } from './record-folder';
-import { docidOf, indexedTermsOf } from './search';
+import { refold } from './refold';
 import type { Sqlite } from './sqlite';
 
 export interface Ingested {
@@ -19,10 +18,10 @@ export interface Ingested {
   erased: boolean;
   /** Whether a file was met that still holds a forgotten record. */
   metForgotten: boolean;
+  /** The files that lessons from outside the journal are about. */
+  anchored: string[];
 }
 
-/** Paths of one item that are indexed. */
-const INDEXED_PATHS = 50;
 /** Two watchers report one command within this time of each other. */
 const ECHO_WINDOW_MS = 5_000;
 /** A host may deliver one event again within this time. */
@@ -30,9 +29,13 @@ const REPEAT_WINDOW_MS = 600_000;
 /** Runs that were handed to ctx, which no watcher reports under the same command line. */
 const UNWATCHED_SOURCES = ['run', 'observe'];
 
-/** `folders` maps a stable label to each folder. */
-export function ingest(sqlite: Sqlite, folders: ReadonlyMap<string, RecordFolder>): Ingested {
-  const result: Ingested = { files: 0, records: 0, erased: false, metForgotten: false };
+/** `folders` maps a stable label to each folder. Without `sources`, what was read outside the journal stays as it is. */
+export function ingest(
+  sqlite: Sqlite,
+  folders: ReadonlyMap<string, RecordFolder>,
+  sources: readonly OutsideSource[] | undefined,
+): Ingested {
+  const result: Ingested = { files: 0, records: 0, erased: false, metForgotten: false, anchored: [] };
   const seen = new Set(sqlite.objects<string>('SELECT json_quote(path) AS json FROM files'));
   const changed = new Set<string>();
   sqlite.transaction(() => {
@@ -57,19 +60,19 @@ export function ingest(sqlite: Sqlite, folders: ReadonlyMap<string, RecordFolder
       }
     }
     sqlite.run('DELETE FROM events WHERE file IS NULL');
-    for (const subject of changed) refold(sqlite, subject);
+    const outside = sources && ingestOutside(sqlite, sources, changed);
+    result.records += outside?.work ?? 0;
+    result.erased ||= outside?.erased ?? false;
+    const hasOutside = changed.size > 0 && sqlite.value('SELECT 1 FROM outside LIMIT 1') !== undefined;
+    for (const subject of changed) {
+      const item = refold(sqlite, subject, hasOutside);
+      if (item?.origin && isLesson(item)) result.anchored.push(...item.data.files);
+    }
     if (changed.size > 0) {
       sqlite.run("INSERT INTO meta VALUES ('changes', 1) ON CONFLICT DO UPDATE SET value = value + 1");
     }
   });
   return result;
-}
-
-export function versionsOf(sqlite: Sqlite, subject: string): CtxRecord[] {
-  return sqlite.objects<CtxRecord>(
-    'SELECT json FROM records WHERE id = ?1 AND subject = ?1 UNION ALL SELECT json FROM records WHERE subject = ?1 AND subject <> id',
-    subject,
-  );
 }
 
 function ingestFile(
@@ -169,41 +172,8 @@ function forget(sqlite: Sqlite, id: string, changed: Set<string>): boolean {
   const subjects = [
     ...sqlite.column<string>('DELETE FROM records WHERE id = ? RETURNING subject', id),
     ...sqlite.column<string>('DELETE FROM records WHERE subject = ? AND subject <> id RETURNING subject', id),
+    ...sqlite.column<string>('DELETE FROM outside WHERE id = ?1 OR subject = ?1 RETURNING subject', id),
   ];
   for (const subject of subjects) changed.add(subject);
   return subjects.length + sqlite.run('DELETE FROM events WHERE id = ?', id) > 0;
-}
-
-function refold(sqlite: Sqlite, subject: string): void {
-  const [old] = sqlite.rows<[number, number, string]>(
-    'DELETE FROM items WHERE id = ? RETURNING n, docid, json',
-    subject,
-  );
-  if (old) {
-    sqlite.run('DELETE FROM search WHERE docid = ?', old[1]);
-    for (const path of fileKeysOf(JSON.parse(old[2]) as Item)) {
-      sqlite.run('DELETE FROM item_paths WHERE path = ? AND item = ?', path, old[0]);
-    }
-  }
-  const item = fold(versionsOf(sqlite, subject));
-  if (!item) return;
-  const n = old?.[0] ?? (sqlite.value<number>('SELECT max(n) FROM items') ?? 0) + 1;
-  sqlite.run(
-    'INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    n,
-    item.id,
-    shortId(item.id),
-    item.kind,
-    item.data.state,
-    Number(isPinned(item)),
-    item.updated,
-    item.where.branch ?? '',
-    (item.kind === 'handoff' || item.kind === 'summary' ? item.data.task : undefined) ?? null,
-    docidOf(n, item),
-    JSON.stringify(item),
-  );
-  sqlite.run('INSERT INTO search (docid, terms) VALUES (?, ?)', docidOf(n, item), indexedTermsOf(item));
-  for (const path of fileKeysOf(item).slice(0, INDEXED_PATHS)) {
-    sqlite.run('INSERT OR IGNORE INTO item_paths VALUES (?, ?)', path, n);
-  }
 }

@@ -1,7 +1,7 @@
 import { SHORT_ID_LENGTH } from '../model/ids';
 import type { Item, ItemKind } from '../model/items';
 import type { CtxRecord } from '../model/record';
-import { versionsOf } from './ingest';
+import { versionsOf } from './refold';
 import { type Hit, search, type SearchQuery } from './search';
 import type { Sqlite, Value } from './sqlite';
 
@@ -10,6 +10,8 @@ export interface ItemFilter<K extends ItemKind> {
   states?: readonly string[];
   /** An empty name stands for a detached HEAD, or no Git. */
   branches?: readonly string[];
+  /** Leaves out what came from elsewhere about any other branch than this one. */
+  sharedOn?: string;
   task?: string;
   pinned?: true;
   tag?: string;
@@ -63,12 +65,12 @@ export class ItemQueries {
     return { found: hits.map(({ score, matched }, index) => ({ score, matched, item: items[index]! })), total, among };
   }
 
-  /** The sum of each SQL expression over the items of a kind, in which `data` is an item's fields. */
+  /** The sum of each SQL expression over this machine's items of a kind, in which `data` is an item's fields. */
   sums(kind: ItemKind, expressions: readonly string[]): number[] {
     const columns = expressions.map((expression) => `total(${expression})`).join();
     return (
       this.sqlite.rows<number[]>(
-        `SELECT ${columns} FROM (SELECT json -> 'data' AS data FROM items WHERE kind = ?)`,
+        `SELECT ${columns} FROM (SELECT json -> 'data' AS data FROM items WHERE kind = ? AND origin IS NULL)`,
         kind,
       )[0] ?? []
     );
@@ -78,6 +80,16 @@ export class ItemQueries {
   snapshotBlobs(): string[] {
     return this.sqlite.column<string>(
       "SELECT file.value ->> 'blob' FROM items, json_each(items.json, '$.data.snapshot.files') AS file WHERE kind IN ('task', 'handoff') AND state IN ('active', 'pending')",
+    );
+  }
+
+  /** This machine's items of a kind that last changed before a time, and are neither pinned nor open. */
+  idleSince(kind: ItemKind, time: number): string[] {
+    return this.sqlite.column<string>(
+      `SELECT id FROM items WHERE kind = ?1 AND updated < ?2 AND origin IS NULL AND pinned = 0
+       AND NOT (?1 IN ('task', 'handoff', 'failure') AND state IN ('active', 'pending'))`,
+      kind,
+      time,
     );
   }
 
@@ -109,6 +121,10 @@ function conditionOf(filter: ItemFilter<ItemKind>): [string, Value[]] {
   oneOf('state', filter.states);
   oneOf('branch', filter.branches);
   oneOf('task', filter.task === undefined ? undefined : [filter.task]);
+  if (filter.sharedOn !== undefined) {
+    clauses.push('(origin IS NULL OR branch = ?)');
+    values.push(filter.sharedOn);
+  }
   if (filter.pinned) clauses.push('pinned = 1');
   if (filter.tag !== undefined) {
     clauses.push("EXISTS (SELECT 1 FROM json_each(items.json, '$.data.tags') WHERE value = ?)");

@@ -4,6 +4,7 @@ import { CtxError, errnoOf, storageError } from '../model/errors';
 import { ID_PATTERN, newId } from '../model/ids';
 import { LIMITS } from '../model/limits';
 import { type CtxRecord, FORMAT_VERSION, isEventKind } from '../model/record';
+import { batchesOf } from '../model/text';
 import { listFolder, makeFolder, readObject, remove, statOf, writeWhole } from '../repo/files';
 import { noteAnchors } from './anchored';
 import { RecordFolder } from './record-folder';
@@ -91,8 +92,8 @@ export class Journal {
     this.create();
     try {
       noteAnchors(this.anchoredFile, records);
-      const names = batchesOf(durable).map((lines) => this.records.publish(lines));
-      for (const lines of batchesOf(events)) this.evidence.publish(lines);
+      const names = batchesOf(durable, RECORDS_PER_FILE).map((lines) => this.records.publish(lines));
+      for (const lines of batchesOf(events, RECORDS_PER_FILE)) this.evidence.publish(lines);
       return names;
     } catch (error) {
       throw storageError(error, this.folder);
@@ -132,9 +133,4 @@ function serialise(record: CtxRecord): string {
   const line = JSON.stringify(record);
   if (Buffer.byteLength(line) <= LIMITS.recordBytes) return line;
   throw new CtxError('usage', `The ${record.kind} is larger than ${LIMITS.recordBytes} bytes.`, 'Shorten it.');
-}
-
-function batchesOf(lines: string[]): string[][] {
-  const count = Math.ceil(lines.length / RECORDS_PER_FILE);
-  return Array.from({ length: count }, (_, n) => lines.slice(n * RECORDS_PER_FILE, (n + 1) * RECORDS_PER_FILE));
 }

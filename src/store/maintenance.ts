@@ -46,9 +46,9 @@ export function expiredFilesOf(folder: RecordFolder, before: number): string[] {
 }
 
 /** Rewrites every file that holds a forgotten record. All other lines keep their bytes, damaged ones too. */
-export function erase(folder: RecordFolder, forgotten: ReadonlySet<string>): void {
+export function erase(folder: RecordFolder, forgotten: ReadonlySet<string>, among = folder.list()): void {
   const done = new Set<string>();
-  for (let names = folder.list(); names.length > 0; names = folder.list().filter((name) => !done.has(name))) {
+  for (let names = among; names.length > 0; names = folder.list().filter((name) => !done.has(name))) {
     let vanished = false;
     for (const name of names) {
       done.add(name);

@@ -1,10 +1,19 @@
 /** Reads and edits one policy file. It is loaded only where such a file exists, since the YAML parser is slow to start. */
 import { isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import type * as z from 'zod/mini';
 import { POLICY_FILE, type PolicyFile } from '../model/policy';
+import { oneLine } from '../model/text';
 
 export type ReadPolicy = { policy: PolicyFile } | { line: number; problem: string };
 
-const KEYS = 'exclude.paths, exclude.commands, exclude.prompts and checks';
+/** Their values are words of the schema, in any letter case. */
+const WORDS = ['kinds', 'encryption'];
+const TYPES: Record<string, string> = {
+  array: 'a list',
+  object: 'a mapping',
+  boolean: 'true or false',
+  string: 'text, in quotes',
+};
 
 export function parsePolicy(text: string): ReadPolicy {
   const lineCounter = new LineCounter();
@@ -15,7 +24,11 @@ export function parsePolicy(text: string): ReadPolicy {
 
   let alias: number | undefined;
   visit(document, {
-    Pair: (_, { key }) => void (isScalar(key) && (key.value = String(key.value).toLowerCase())),
+    Pair(_, { key, value }) {
+      const values =
+        isScalar(key) && WORDS.includes(String(key.value).toLowerCase()) ? (isSeq(value) ? value.items : [value]) : [];
+      for (const word of [key, ...values].filter(isScalar)) word.value = String(word.value).toLowerCase();
+    },
     Alias: (_, node) => void (alias ??= lineAt(node.range?.[0])),
   });
   if (alias !== undefined) return { line: alias, problem: 'a pattern that starts with * needs quotes' };
@@ -26,14 +39,26 @@ export function parsePolicy(text: string): ReadPolicy {
   const node = issue.path.length > 0 ? document.getIn(issue.path, true) : document.contents;
   if (issue.code === 'unrecognized_keys' && isMap(node)) {
     const key = node.items.map((pair) => pair.key).find((one) => isScalar(one) && one.value === issue.keys[0]);
-    return { line: lineAt(isScalar(key) ? key.range?.[0] : 0), problem: `"${issue.keys[0]}" is not one of ${KEYS}` };
+    return {
+      line: lineAt(isScalar(key) ? key.range?.[0] : 0),
+      problem: `"${oneLine(issue.keys[0] ?? '', 40)}" is not one of ${keysAt(issue.path)}`,
+    };
   }
   const line = lineAt(isScalar(node) || isMap(node) || isSeq(node) ? node.range?.[0] : 0);
-  const expected =
-    issue.code === 'invalid_type'
-      ? { array: 'a list', object: 'a mapping', boolean: 'true or false' }[String(issue.expected)]
-      : undefined;
-  return { line, problem: `${issue.path.join('.') || 'the file'} must be ${expected ?? 'a short text'}` };
+  return { line, problem: `${issue.path.join('.') || 'the file'} must be ${expectedBy(issue)}` };
+}
+
+function keysAt([section]: PropertyKey[]): string {
+  const { shape } = POLICY_FILE;
+  const inner = section === 'retention' || section === 'exclude' || section === 'share' ? shape[section] : undefined;
+  return Object.keys(inner?.def.innerType.def.innerType.shape ?? shape).join(', ');
+}
+
+function expectedBy(issue: z.core.$ZodIssue): string {
+  if (issue.path[0] === 'retention' && issue.path.length > 1) return 'a whole number of days, 1 or more';
+  if (issue.code === 'invalid_value') return `one of ${issue.values.join(', ')}`;
+  if (issue.code === 'custom') return 'a regular expression that does not match an empty text';
+  return (issue.code === 'invalid_type' && TYPES[issue.expected]) || 'shorter, and not empty';
 }
 
 /** Adds entries to a list, and keeps the comments around it. */

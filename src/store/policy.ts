@@ -1,7 +1,11 @@
 import * as path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { matchesCommand, SECRET_FILES } from '../model/patterns';
-import type { PolicyFile } from '../model/policy';
+import type { ItemKind } from '../model/items';
+import { LIMITS } from '../model/limits';
+import { compilePattern, matchesCommand, SECRET_FILES } from '../model/patterns';
+import { type PolicyFile, type RetainedKind } from '../model/policy';
+import { REDACTED } from '../model/redact';
+import { SHARED_FOLDER } from '../repo/checkout';
 import { readText, statOf } from '../repo/files';
 import { ctxHome } from '../repo/home';
 import type { Journal } from './journal';
@@ -17,7 +21,6 @@ export interface PolicySource {
 
 const FILE_NAME = 'policy.yaml';
 const SECRET_FILE_MARKS = SECRET_FILES.map((pattern) => pattern.replace(/[!*]/g, ''));
-const MAX_BYTES = 256 * 1024;
 
 /** The policy files that apply to a checkout, taken together. */
 export class Policy {
@@ -29,14 +32,20 @@ export class Policy {
     const sources: PolicySource[] = [
       { owner: 'user', file: ctxHome(FILE_NAME) },
       { owner: 'repository', file: journal.pathOf(FILE_NAME) },
-      { owner: 'team', file: path.join(root, '.ctx', 'shared', FILE_NAME) },
+      { owner: 'team', file: path.join(root, SHARED_FOLDER, FILE_NAME) },
     ];
     for (const source of sources) {
       const stat = statOf(source.file);
-      if (!stat || (source.owner === 'team' && !stat.isFile())) continue;
+      if (!stat) continue;
+      if (source.owner === 'team' && !stat.isFile()) {
+        source.problem = `${source.file} is a link or a folder.`;
+        continue;
+      }
       const { parsePolicy } = await import('./policy-file');
       const read =
-        stat.size > MAX_BYTES ? { line: 1, problem: 'it is too large' } : parsePolicy(readText(source.file) ?? '');
+        stat.size > LIMITS.policyBytes
+          ? { line: 1, problem: 'it is too large' }
+          : parsePolicy(readText(source.file) ?? '');
       if ('policy' in read) source.policy = read.policy;
       else source.problem = `${source.file}, line ${read.line}: ${read.problem}.`;
     }
@@ -75,6 +84,30 @@ export class Policy {
     return this.sources.some(({ policy }) => policy?.exclude?.prompts);
   }
 
+  /** Takes out what the patterns match. The team's come with the clone, and apply only to what is shared. */
+  maskFor(use: 'keeping' | 'sharing'): ((text: string) => string) | undefined {
+    const patterns = this.policies(use).flatMap(({ exclude }) => exclude?.patterns?.map(compilePattern) ?? []);
+    if (patterns.length === 0) return undefined;
+    return (text) => patterns.reduce((masked, pattern) => masked.replace(pattern, (match) => match && REDACTED), text);
+  }
+
+  /** Days. A clone cannot have the user's durable memory erased, so the team's figure only bounds what is shared. */
+  retentionOf(kind: RetainedKind, use: 'keeping' | 'sharing'): number {
+    const daysIn = (policies: PolicyFile[]): number[] => policies.flatMap(({ retention }) => retention?.[kind] ?? []);
+    if (kind !== 'evidence') return Math.min(...daysIn(this.policies(use)));
+    const own = daysIn(this.policies('keeping'));
+    return Math.min(...daysIn(this.policies('sharing')), own.length > 0 ? Infinity : LIMITS.evidenceDays);
+  }
+
+  sharesKind(kind: ItemKind): boolean {
+    return this.sources.every(({ policy }) => policy?.share?.kinds?.includes(kind) ?? true);
+  }
+
+  /** The file that requires encryption, if one does. */
+  get encryptionRequiredBy(): string | undefined {
+    return this.sources.find(({ policy }) => policy?.share?.encryption === 'required')?.file;
+  }
+
   /** A clone cannot name checks, or it could have any command verify a claim. */
   get checks(): string[] {
     return this.sources.flatMap(({ owner, policy }) => (owner === 'team' ? [] : (policy?.checks ?? [])));
@@ -88,5 +121,11 @@ export class Policy {
 
   withoutExcluded<T>(byPath: Record<string, T>): Record<string, T> {
     return Object.fromEntries(Object.entries(byPath).filter(([file]) => !this.excludesPath(file)));
+  }
+
+  private policies(use: 'keeping' | 'sharing'): PolicyFile[] {
+    return this.sources.flatMap(({ owner, policy }) =>
+      policy && (use === 'sharing' || owner !== 'team') ? [policy] : [],
+    );
   }
 }

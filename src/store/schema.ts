@@ -1,5 +1,5 @@
 /** Part of the database's file name. A change of schema, of terms or of folding raises it, and the database is rebuilt. */
-export const SCHEMA_VERSION = 1;
+export const SCHEMA_VERSION = 2;
 
 export const SCHEMA = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -20,10 +20,25 @@ export const SCHEMA = `
   CREATE INDEX events_by_file ON events (file);
   CREATE INDEX events_to_settle ON events (id) WHERE settled = 0;
 
+  -- What lies outside the journal: its records, the ids that its tombstones name, and the changes that await review.
+  CREATE TABLE outside_sources (origin TEXT PRIMARY KEY, place TEXT NOT NULL, signature TEXT NOT NULL, files INTEGER NOT NULL);
+  CREATE TABLE outside_files (
+    n INTEGER PRIMARY KEY AUTOINCREMENT, origin TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL, problem TEXT
+  );
+  CREATE TABLE outside (
+    id TEXT NOT NULL, origin TEXT NOT NULL, subject TEXT NOT NULL, file INTEGER NOT NULL, json TEXT NOT NULL,
+    UNIQUE (id, origin)
+  );
+  CREATE INDEX outside_by_subject ON outside (subject);
+  CREATE INDEX outside_by_file ON outside (file);
+  CREATE TABLE withdrawn (id TEXT, origin TEXT, tombstone TEXT, PRIMARY KEY (id, origin, tombstone)) WITHOUT ROWID;
+  CREATE INDEX withdrawn_by_tombstone ON withdrawn (tombstone);
+  CREATE TABLE proposals (subject TEXT, id TEXT, origin TEXT, PRIMARY KEY (subject, id, origin)) WITHOUT ROWID;
+
   CREATE TABLE items (
     n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, short TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
-    pinned INTEGER NOT NULL, updated INTEGER NOT NULL, branch TEXT NOT NULL, task TEXT, docid INTEGER NOT NULL,
-    json TEXT NOT NULL
+    pinned INTEGER NOT NULL, updated INTEGER NOT NULL, branch TEXT NOT NULL, task TEXT, origin TEXT,
+    docid INTEGER NOT NULL, json TEXT NOT NULL
   );
   CREATE INDEX items_by_short ON items (short);
   CREATE INDEX items_by_kind ON items (kind, state, updated);

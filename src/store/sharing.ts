@@ -1,5 +1,6 @@
 import * as path from 'node:path';
 import * as z from 'zod/mini';
+import type { Origin } from '../model/origin';
 import { listFolder, readObject, writeWhole } from '../repo/files';
 import type { Journal } from './journal';
 import { RecordFolder } from './record-folder';
@@ -7,7 +8,9 @@ import { RecordFolder } from './record-folder';
 const SHARING = z.looseObject({
   git: z._default(z.boolean(), false),
   /** The server's address holds no credentials. `related` are other repositories' names, which are only read. */
-  redis: z.optional(z.object({ url: z.string(), name: z.string(), related: z.array(z.string()) })),
+  redis: z.optional(
+    z.object({ url: z.string(), name: z.string(), related: z.array(z.string()), receiveOnly: z.boolean() }),
+  ),
   /** Sync at each finalize. */
   auto: z._default(z.boolean(), false),
 });
@@ -26,11 +29,22 @@ export function writeSharing(journal: Journal, sharing: Sharing): void {
   writeWhole(journal.pathOf(FILE), `${JSON.stringify(sharing, null, 2)}\n`, { durable: true });
 }
 
-/** Records received from a server, kept so that nothing waits for the network. `source` is `redis` or `related-NAME`. */
-export function inboxOf(journal: Journal, source: string): RecordFolder {
-  return new RecordFolder(path.join(journal.pathOf('received'), source), true);
+/** Records received from a server or a file, kept so that nothing waits for the network. */
+export function inboxOf(journal: Journal, origin: Origin): RecordFolder {
+  return new RecordFolder(path.join(journal.pathOf('received'), origin), true);
 }
 
-export function inboxSources(journal: Journal): string[] {
-  return listFolder(journal.pathOf('received')).filter((name) => /^(redis|related-[\w.-]+)$/.test(name));
+export function inboxOrigins(journal: Journal): Origin[] {
+  return listFolder(journal.pathOf('received')).filter((name): name is Origin =>
+    /^(redis|import|related-[\w.-]+)$/.test(name),
+  );
+}
+
+/** What changes when consent does, or when something is received. */
+export function sharingPaths(journal: Journal): string[] {
+  return [
+    journal.pathOf(FILE),
+    journal.pathOf('received'),
+    ...(['redis', 'import'] as const).map((origin) => inboxOf(journal, origin).path),
+  ];
 }

@@ -4,14 +4,16 @@ import { EventQueries } from './event-queries';
 import { ingest } from './ingest';
 import { ItemQueries } from './item-queries';
 import type { Journal } from './journal';
+import type { OutsideSource } from './outside';
 import type { RecordFolder } from './record-folder';
 import { SCHEMA, SCHEMA_VERSION } from './schema';
+import { SharedQueries } from './shared-queries';
 import { Sqlite } from './sqlite';
 
 /** Reading a journal file costs about as much as this many records; saving pays once this much would be read again. */
 const RECORDS_PER_FILE_READ = 3;
 const WORTH_SAVING = 60;
-const MORE_WORTH_SAVING_PER_RECORD = 0.002;
+const MORE_WORTH_SAVING_PER_ITEM = 0.002;
 
 export function databaseFile(folder: string, journalId: string): string {
   return path.join(folder, `${journalId}.v${SCHEMA_VERSION}.sqlite`);
@@ -21,6 +23,9 @@ export function databaseFile(folder: string, journalId: string): string {
 export class Store {
   readonly items: ItemQueries;
   readonly events: EventQueries;
+  readonly shared: SharedQueries;
+  /** The files that newly read lessons from elsewhere are about, until the journal's list of such files has them. */
+  readonly newlyAnchored = new Set<string>();
   /** Set when a journal file was met that still holds a forgotten record. */
   metForgotten = false;
   private unsavedWork: number;
@@ -33,6 +38,7 @@ export class Store {
   ) {
     this.items = new ItemQueries(sqlite);
     this.events = new EventQueries(sqlite);
+    this.shared = new SharedQueries(sqlite);
     this.unsavedWork = sqlite.wasLoaded ? 0 : Infinity;
   }
 
@@ -41,12 +47,13 @@ export class Store {
   }
 
   /** Reads what other processes, and this one, have appended. The first journal is the main one. */
-  refresh(journals: readonly Journal[]): void {
+  refresh(journals: readonly Journal[], sources?: readonly OutsideSource[]): void {
     const folders = new Map<string, RecordFolder>();
     journals.forEach((journal, index) => {
       folders.set(`${index}/records`, journal.records).set(`${index}/evidence`, journal.evidence);
     });
-    const ingested = ingest(this.sqlite, folders);
+    const ingested = ingest(this.sqlite, folders, sources);
+    for (const file of ingested.anchored) this.newlyAnchored.add(file);
     this.unsavedWork += ingested.files * RECORDS_PER_FILE_READ + ingested.records;
     this.holdsErasedText ||= ingested.erased;
     this.metForgotten ||= ingested.metForgotten;
@@ -60,7 +67,7 @@ export class Store {
   /** The same in every database that holds the same durable records. */
   signature(): string {
     return this.sqlite.value<string>(
-      "SELECT (SELECT count(*) FROM records) || ' ' || ifnull((SELECT max(id) FROM records), '')",
+      "SELECT (SELECT count(*) FROM records) || ' ' || ifnull((SELECT max(id) FROM records), '') || ifnull((SELECT group_concat(signature) FROM outside_sources), '')",
     )!;
   }
 
@@ -81,10 +88,10 @@ export class Store {
     return this.sqlite.value<number>('SELECT count(*) FROM forgotten') ?? 0;
   }
 
-  /** The ids of everything stored, tombstones aside. */
+  /** The ids of everything stored or imported here, tombstones aside. */
   allIds(): string[] {
     return this.sqlite.column<string>(
-      "SELECT id FROM records WHERE json ->> 'kind' <> 'tombstone' UNION ALL SELECT id FROM events",
+      "SELECT id FROM records WHERE json ->> 'kind' <> 'tombstone' UNION ALL SELECT id FROM events UNION ALL SELECT id FROM outside WHERE origin = 'import'",
     );
   }
 
@@ -101,8 +108,8 @@ export class Store {
 
   /** Saves when that spares the next process real work, and always after forgetting. */
   saveIfWorthwhile(force = false): void {
-    const size = this.sqlite.value<number>('SELECT max(rowid) FROM records') ?? 0;
-    const threshold = force ? 1 : WORTH_SAVING + size * MORE_WORTH_SAVING_PER_RECORD;
+    const size = this.sqlite.value<number>('SELECT max(n) FROM items') ?? 0;
+    const threshold = force ? 1 : WORTH_SAVING + size * MORE_WORTH_SAVING_PER_ITEM;
     if (this.file === undefined || (this.unsavedWork < threshold && !this.holdsErasedText)) return;
     if (this.holdsErasedText) {
       // Deleted text lingers in the index's old segments and in free pages.

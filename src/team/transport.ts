@@ -13,15 +13,19 @@ export interface Delivery {
   /** `name` says where a parcel was found, for when it must be refused. */
   parcels: { name: string; text: string }[];
   /** Where to go on from, once these are stored. */
-  cursor: string;
+  cursor: string | undefined;
+  /** The newest mark among them. */
+  mark: string | undefined;
 }
 
 export interface Transport {
-  /** Safe to repeat after a failure at any point. */
-  send(parcels: readonly Parcel[]): Promise<void>;
-  /** Takes away the content of every parcel whose subject is among these. */
-  erase(subjects: readonly string[]): Promise<void>;
+  /** Safe to repeat after a failure at any point. May return a mark that `remembers` knows while these are held. */
+  send(parcels: readonly Parcel[]): Promise<string | void>;
+  /** Takes away the content of every parcel whose id or subject is among these. */
+  erase(ids: readonly string[]): Promise<void>;
   /** What has come after a cursor, in batches. Nothing, for a transport whose records are read where they lie. */
   receive(cursor: string | undefined): AsyncIterable<Delivery>;
+  /** False when what was held at a mark has been lost, as by a server that restarted from a backup. */
+  remembers?(mark: string): Promise<boolean>;
   close(): Promise<void>;
 }

@@ -25,6 +25,8 @@ import { Projects } from './projects';
 import type { Services } from './services';
 import { watchSettings } from './settings';
 import { showStatus } from './status-bar';
+import { registerTeamCommands } from './team/commands';
+import { followServers } from './team/follow';
 import { offerUnfinishedWork } from './unfinished';
 import { showMemory } from './views/memory';
 import { showSidebar } from './views/sidebar';
@@ -57,6 +59,8 @@ const FEATURES: Record<string, Feature> = {
   'the sidebar': showSidebar,
   'the status bar': showStatus,
   'the ctx command': provideCommand,
+  'the sharing commands': registerTeamCommands,
+  'the following of servers': followServers,
   'Connect Agents': registerAgentCommands,
 };
 

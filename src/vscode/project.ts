@@ -2,10 +2,11 @@ import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type { Overview } from '../operations/overview';
 import type { OperationName, ResultOf } from '../operations/table';
-import type { Caller, MapMode } from '../operations/workspace';
+import type { Caller } from '../operations/workspace';
 import { relativePath } from '../repo/paths';
+import type { Credentials } from '../team/redis-connection';
 import type { Core } from './core';
-import type { Location } from './protocol';
+import { type Location, type WorkspaceCall } from './protocol';
 import { isMapEnabled } from './settings';
 
 export const PERSON: Caller = { agent: 'person', door: 'editor' };
@@ -25,6 +26,8 @@ export interface ProjectHost {
 export class Project {
   /** The latest that the worker gave; undefined until it has loaded, and while it cannot. */
   overview: Overview | undefined;
+  /** For the server that it shares with, from VS Code's secret storage. */
+  credentials: Credentials | undefined;
   private readonly pages = new Map<string, number>();
 
   constructor(
@@ -43,10 +46,6 @@ export class Project {
 
   get name(): string {
     return this.folders[0].name;
-  }
-
-  private get mapMode(): MapMode {
-    return isMapEnabled(this.folder) ? 'background' : 'off';
   }
 
   /** How many rows of the named list the user has asked to see. */
@@ -79,9 +78,7 @@ export class Project {
 
   /** For what happens by itself: passive capture, and reading for the views. */
   async send<N extends OperationName>(name: N, input: object = {}, caller = PERSON): Promise<ResultOf<N>> {
-    const folder = this.folder.fsPath;
-    const { mapMode } = this;
-    const result = await this.host.core.send<ResultOf<N>>({ kind: 'perform', folder, name, input, caller, mapMode });
+    const result = await this.host.core.send<ResultOf<N>>({ kind: 'perform', name, ...this.callWith(input, caller) });
     this.host.log.debug(`${name} in ${this.name}`);
     for (const warning of result.warnings) this.host.log.warn(warning);
     return result;
@@ -90,8 +87,12 @@ export class Project {
   async callTool(name: string, input: object): Promise<string> {
     this.host.willAct();
     this.host.log.info(`${name} in ${this.name}`);
-    const { mapMode } = this;
-    const call = { kind: 'callTool', folder: this.folder.fsPath, name, input, caller: COPILOT, mapMode } as const;
-    return (await this.host.core.send<{ text: string }>(call)).text;
+    return (await this.host.core.send<{ text: string }>({ kind: 'callTool', name, ...this.callWith(input, COPILOT) }))
+      .text;
+  }
+
+  private callWith(input: object, caller: Caller): WorkspaceCall {
+    const mapMode = isMapEnabled(this.folder) ? 'background' : 'off';
+    return { folder: this.folder.fsPath, input, caller, mapMode, credentials: this.credentials };
   }
 }

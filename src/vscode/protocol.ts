@@ -2,17 +2,27 @@
 import type { ErrorCode } from '../model/errors';
 import type { OperationName } from '../operations/table';
 import type { Caller, MapMode } from '../operations/workspace';
+import type { Credentials } from '../team/redis-connection';
 import type { SetupRequest } from './agents/requests';
 
 export interface WorkerSetup {
   databaseFolder: string | undefined;
 }
 
+/** Carries all that the window has set, so that a thread which replaces a crashed one needs no history. */
+export interface WorkspaceCall {
+  folder: string;
+  input: unknown;
+  caller: Caller;
+  mapMode: MapMode;
+  credentials: Credentials | undefined;
+}
+
 export type Call =
   | { kind: 'locate'; folder: string }
-  | { kind: 'perform'; folder: string; name: OperationName; input: unknown; caller: Caller; mapMode: MapMode }
+  | ({ kind: 'perform'; name: OperationName } & WorkspaceCall)
   | { kind: 'planTool'; name: string; input: unknown }
-  | { kind: 'callTool'; folder: string; name: string; input: unknown; caller: Caller; mapMode: MapMode }
+  | ({ kind: 'callTool'; name: string } & WorkspaceCall)
   | { kind: 'setup'; request: SetupRequest }
   | { kind: 'close'; folder: string }
   | { kind: 'shutdown' };

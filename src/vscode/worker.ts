@@ -4,10 +4,10 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { CtxError, messageOf } from '../model/errors';
 import { perform } from '../operations/table';
 import { callTool, DESTRUCTIVE, resolveCall } from '../operations/tools';
-import { type MapMode, Workspace } from '../operations/workspace';
+import { Workspace } from '../operations/workspace';
 import { findCheckout } from '../repo/checkout';
 import { answerSetup } from './agents/requests';
-import type { Call, Location, Reply, ToolPlan, WorkerSetup } from './protocol';
+import { type Call, type Location, type Reply, type ToolPlan, type WorkerSetup, type WorkspaceCall } from './protocol';
 
 const setup = workerData as WorkerSetup;
 const opened = new Map<string, { workspace: Workspace; stopWatching(): void }>();
@@ -43,11 +43,10 @@ function answer(call: Call): unknown {
   }
 }
 
-function workspaceFor({ folder, mapMode }: { folder: string; mapMode: MapMode }): Workspace {
-  return Object.assign(workspaceOf(folder), { mapMode });
+function workspaceFor({ folder, mapMode, credentials }: WorkspaceCall): Workspace {
+  return Object.assign(workspaceOf(folder), { mapMode, credentials });
 }
 
-/** Opens on demand, so that a thread that replaces a crashed one needs no history. */
 function workspaceOf(folder: string): Workspace {
   const known = opened.get(folder)?.workspace;
   // `git init` gives a plain folder another journal.

@@ -5,8 +5,9 @@ import { repository } from '../support/project';
 import { writeHistory } from './history';
 import { report } from './measure';
 
-const FILES = 100;
-const ROUNDS = 10;
+/** VS Code lets go of documents without an editor once there are 50. */
+const FILES = 40;
+const ROUNDS = 25;
 /** The last batch of saves, and the redraw that it causes, come after the burst. */
 const SETTLE_MS = 4000;
 

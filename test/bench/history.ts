@@ -30,6 +30,16 @@ export const CLAUSES = [
   'because staging has no copy of it',
 ];
 
+/** The texts of `count` lessons. */
+export function sentences(count, seed) {
+  const random = seeded(seed + 1);
+  const pick = (list) => list[Math.floor(random() ** 2 * list.length)];
+  return Array.from(
+    { length: count },
+    () => `${pick(VERBS)} the ${pick(AREAS)} ${pick(THINGS)} before the ${pick(THINGS)} ${pick(CLAUSES)}`,
+  );
+}
+
 /** Writes about `count` records, of which about half are durable, and lets ctx take them in. */
 export async function writeHistory(project, count, seed = 1) {
   const random = seeded(seed);

@@ -7,13 +7,14 @@ import { localisation } from './localisation';
 import { replay } from './replay';
 import { speed } from './speed';
 import { stories } from './stories';
+import { team } from './team';
 
 /** Each takes the words that follow its name. */
 const BENCHMARKS = { hooks, stories, failures, speed };
 /** These need data from outside the repository, and run only when named. */
 const WITH_DATA = { localisation, replay, indexing };
-/** `editor` needs VS Code, and also runs only when named. */
-const ALL = { ...BENCHMARKS, ...WITH_DATA, editor };
+/** These need another program or many minutes, and also run only when named. */
+const ALL = { ...BENCHMARKS, ...WITH_DATA, editor, team };
 
 async function main([name, ...args]) {
   if (name && !Object.hasOwn(ALL, name)) {

@@ -27,7 +27,7 @@ export const ENV = {
   USERPROFILE: HOME,
 };
 for (const name of Object.keys(process.env).filter((key) =>
-  /^(ctx|git|xdg|claude|codex|copilot|gemini|kimi|opencode)_/i.test(key),
+  /^(ctx|git|github|ci|xdg|claude|codex|copilot|gemini|kimi|opencode)_/i.test(key),
 )) {
   if (!name.startsWith('CTX_TEST_')) delete process.env[name];
 }

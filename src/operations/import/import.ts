@@ -4,9 +4,11 @@ import { CtxError } from '../../model/errors';
 import { subjectOf } from '../../model/record';
 import { counted, oneLine } from '../../model/text';
 import { statOf } from '../../repo/files';
+import { readKeys } from '../../team/keyring';
 import { audit } from '../audit-log';
 import { openMemory } from '../open-memory';
 import { name, operation } from '../operation';
+import { keep, newAmong } from '../team/receive';
 import type { Workspace } from '../workspace';
 import { isAictx, readAictx } from './aictx';
 import { readOwnExport } from './own-export';
@@ -17,8 +19,8 @@ const SKIPS_SHOWN = 20;
 export const importMemory = operation(
   { path: name, dryRun: z.optional(z.boolean()) },
   async (workspace, input, caller) => {
-    const { format, drafts, skipped } = await read(workspace, path.resolve(input.path));
-    if (drafts.length === 0 && skipped.length > 0) {
+    const { format, drafts, shared = [], skipped } = await read(workspace, path.resolve(input.path));
+    if (drafts.length + shared.length === 0 && skipped.length > 0) {
       const [first] = skipped;
       throw new CtxError(
         'refused',
@@ -26,16 +28,20 @@ export const importMemory = operation(
         'Name a file from `ctx export`, or an AICTX folder.',
       );
     }
-    const { items } = (await openMemory(workspace)).store;
+    const { store } = await openMemory(workspace);
+    const { items } = store;
     const distinct = [...new Map(drafts.map((draft) => [draft.id, draft])).values()];
     const fresh = distinct.filter((draft) => !items.isKnown(draft.id) && !items.isForgotten(subjectOf(draft)));
-    if (!input.dryRun && fresh.length > 0) {
+    const imported = fresh.length + newAmong(store, 'import', shared).length;
+    if (!input.dryRun && imported > 0) {
       await workspace.write(fresh, caller, true);
-      audit(workspace, caller, 'import', { format, records: fresh.length });
+      if (shared.length > 0) workspace.journal.create();
+      keep(workspace, store, 'import', shared);
+      audit(workspace, caller, 'import', { format, records: imported });
     }
-    const known = distinct.length - fresh.length;
+    const known = distinct.length + shared.length - imported;
     const lines = [
-      `${input.dryRun ? 'Would import' : 'Imported'} ${counted(fresh.length, 'record')} from ${format}${known > 0 ? `; ${known} were known already` : ''}.`,
+      `${input.dryRun ? 'Would import' : 'Imported'} ${counted(imported, 'record')} from ${format}${known > 0 ? `; ${known} were known already` : ''}.`,
       ...skipped
         .slice(0, SKIPS_SHOWN)
         .map(({ file, line, reason }) => oneLine(`Not read: ${file}${line ? `, line ${line}` : ''}: ${reason}`)),
@@ -43,13 +49,13 @@ export const importMemory = operation(
         ? [`(${skipped.length - SKIPS_SHOWN} more were not read; --json lists them)`]
         : []),
     ];
-    return { text: lines.join('\n'), format, imported: fresh.length, known, skipped };
+    return { text: lines.join('\n'), format, imported, known, skipped };
   },
 );
 
 async function read(workspace: Workspace, from: string): Promise<Source> {
   const stat = statOf(from);
-  if (stat && !stat.isDirectory()) return readOwnExport(from);
+  if (stat && !stat.isDirectory()) return readOwnExport(from, readKeys(workspace.journal));
   const folder = [path.join(from, '.aictx'), from].find(isAictx);
   if (folder) return readAictx(folder, await workspace.place());
   throw new CtxError(

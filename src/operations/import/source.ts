@@ -1,12 +1,14 @@
 import { CtxError } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
-import type { Draft } from '../../model/record';
+import { type CtxRecord, type Draft } from '../../model/record';
 import { readText, statOf } from '../../repo/files';
 
 /** What was read from another store. Its ids are derived from its content, so that reading it twice adds nothing. */
 export interface Source {
   format: string;
   drafts: (Draft & { id: string })[];
+  /** Records of another machine, which stay marked as such. */
+  shared?: CtxRecord[];
   skipped: { file: string; line?: number; reason: string }[];
 }
 

@@ -4,23 +4,16 @@ import { command } from '../problems';
 import type { Project } from '../project';
 import type { Services } from '../services';
 import { setting } from '../settings';
-import type { Target } from '../views/node';
 import { FINALIZE_EXAMPLE, finalizeFromText } from './finalize';
+import { projectCommand } from './project-command';
 
 const WALKTHROUGHS_LOAD_MS = 700;
 
 /** The loop by hand. Nothing here needs chat, which some editors lack. */
-export function registerSessionCommands(
-  { projects, documents }: Services,
-  { extension }: vscode.ExtensionContext,
-): vscode.Disposable {
+export function registerSessionCommands(services: Services, { extension }: vscode.ExtensionContext): vscode.Disposable {
+  const { projects, documents } = services;
   const inProject = (id: string, action: (project: Project) => Promise<unknown>): vscode.Disposable =>
-    command(id, async (target?: Target) => {
-      const project = await projects.pick(target?.root);
-      if (!project) return;
-      await action(project);
-      await projects.refresh(project);
-    });
+    projectCommand(services, id, action);
 
   return vscode.Disposable.from(
     inProject('ctx.startTask', startTask),

@@ -24,6 +24,7 @@ function failureNode(project: Project, failure: FailureRow, currentBranch: strin
   const isOpen = failure.state === 'active';
   const facts = [
     isOpen ? failure.tool : 'resolved',
+    failure.mark,
     count > 1 && `${count}×`,
     failure.flaky ? 'flaky' : isOpen && failure.returns > 0 && 'came back',
     branch !== currentBranch && branch && `on ${branch}`,

@@ -1,4 +1,5 @@
 import type { Verification } from '../../model/items';
+import { counted } from '../../model/text';
 import type { HandoffRow } from '../../operations/handoff';
 import type { Overview } from '../../operations/overview';
 import type { Project } from '../project';
@@ -13,9 +14,16 @@ const VERDICTS: Record<Verification, [name: string, icon: string]> = {
 };
 
 /** Those that wait for review come first. The draft of a session that is still open asks for none. */
-export function handoffNodes(project: Project, { handoffs, totals, branch }: Overview): Node[] {
+export function handoffNodes(project: Project, { handoffs, totals, branch, sharing }: Overview): Node[] {
   const pending = handoffs.filter(isUnfinished);
+  const review: Node = {
+    key: 'proposals',
+    text: `Others would change ${counted(sharing.proposals, 'item')} of yours`,
+    icon: icon('git-pull-request'),
+    command: { title: 'Review', command: 'ctx.reviewShared', arguments: [{ root: project.root }] },
+  };
   return [
+    ...(sharing.proposals > 0 ? [review] : []),
     ...pending.map((handoff, index) => ({ ...handoffNode(project, handoff, branch), expanded: index === 0 })),
     ...moreNode(project, 'overview', totals.pendingHandoffs - handoffs.filter(({ isLive }) => !isLive).length),
     ...handoffs.filter((handoff) => !isUnfinished(handoff)).map((handoff) => handoffNode(project, handoff, branch)),
@@ -27,6 +35,8 @@ function handoffNode(project: Project, handoff: HandoffRow, currentBranch: strin
   const isLive = !isUnfinished(handoff);
   const facts = [
     !isLive && (draft ? 'draft' : agent),
+    handoff.to && `for the ${handoff.to}`,
+    handoff.mark,
     branch !== currentBranch && branch && `on ${branch}`,
     age(handoff.updated),
   ];

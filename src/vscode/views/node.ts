@@ -1,6 +1,6 @@
 import * as path from 'node:path';
 import * as vscode from 'vscode';
-import { type ItemKind, LESSON_KINDS } from '../../model/items';
+import { isLessonKind, type ItemKind } from '../../model/items';
 import { ago } from '../../model/text';
 import type { Row } from '../../operations/describe';
 import type { Project } from '../project';
@@ -123,11 +123,11 @@ export function placeOf({ overview }: Project): string {
 /** The words that menus test: what it is, then "pinned" or "retired". */
 export function menuOf({ kind, state, pinned }: Pick<Row, 'kind' | 'state' | 'pinned'>): string {
   const isRetired = !['active', 'pending', 'resolved'].includes(state);
-  const name = LESSON_KINDS.some((each) => each === kind) ? 'lesson' : kind;
+  const name = isLessonKind(kind) ? 'lesson' : kind;
   return `${name}${pinned ? ' pinned' : ''}${isRetired ? ' retired' : ''}`;
 }
 
 /** What stands beside an item's text in a list. */
-export function marksOf({ state, tags, updated }: Row): string {
-  return dotted(state !== 'active' && state, tags.map((tag) => `#${tag}`).join(' '), age(updated));
+export function marksOf({ state, mark, tags, updated }: Row): string {
+  return dotted(state !== 'active' && state, mark, tags.map((tag) => `#${tag}`).join(' '), age(updated));
 }

@@ -33,6 +33,7 @@ export function workStateNodes(project: Project, { tasks, elsewhere }: Overview)
 function taskNode(project: Project, task: WorkState): Node {
   const state = [
     task.status !== 'active' && task.status,
+    task.origin && 'shared',
     task.landedFrom && `from ${task.landedFrom}`,
     age(task.updated),
   ];

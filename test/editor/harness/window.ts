@@ -60,7 +60,9 @@ export class Window {
     this.socket.write(`${JSON.stringify({ id, source: action.toString(), argument })}\n`);
     return new Promise((resolve, reject) => {
       this.waiting.set(id, ({ value, error }) =>
-        error === undefined ? resolve(value as R) : reject(new Error(error)),
+        error === undefined
+          ? resolve(value as R)
+          : reject(new Error(`${error}\nin ${action.toString().slice(0, 160)}`)),
       );
     });
   }

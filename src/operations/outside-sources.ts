@@ -1,0 +1,36 @@
+/** Every place besides the journal where a checkout's records may lie. */
+import { CtxError, explain } from '../model/errors';
+import type { Origin } from '../model/origin';
+import { statOf } from '../repo/files';
+import type { Journal } from '../store/journal';
+import type { OutsideSource } from '../store/outside';
+import { readRecords } from '../store/read-records';
+import { inboxOf, inboxOrigins } from '../store/sharing';
+import { readKeys } from '../team/keyring';
+import { SharedFolder } from '../team/shared-folder';
+
+export function outsideSources(root: string, journal: Journal, warn: (warning: string) => void): OutsideSource[] {
+  const sources = inboxOrigins(journal).map((origin) => inboxSource(journal, origin));
+  const shared = new SharedFolder(root);
+  try {
+    if (statOf(shared.folder)) sources.push(shared.asSource(readKeys(journal)));
+  } catch (error) {
+    if (!(error instanceof CtxError)) throw error;
+    warn(`Shared records are not read: ${explain(error)}`);
+  }
+  return sources;
+}
+
+/** Its records were admitted when they arrived, and its files never change. */
+function inboxSource(journal: Journal, origin: Origin): OutsideSource {
+  const inbox = inboxOf(journal, origin);
+  return {
+    origin,
+    place: inbox.path,
+    versions: () => new Map(inbox.list().map((name) => [name, ''])),
+    read(name) {
+      const content = readRecords(inbox, name);
+      return { records: content?.records.map(({ record }) => record) ?? [], problem: content?.problems[0]?.problem };
+    },
+  };
+}

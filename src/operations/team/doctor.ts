@@ -1,0 +1,24 @@
+import { CtxError, explain } from '../../model/errors';
+import { counted, listed } from '../../model/text';
+import { readSharing } from '../../store/sharing';
+import { readKeys } from '../../team/keyring';
+import { type Check, ok, problem } from '../check';
+import type { Workspace } from '../workspace';
+import { destinationsOf } from './destinations';
+import { assertMayShare } from './rules';
+
+/** It does not use the network. */
+export async function checkSharing(workspace: Workspace): Promise<Check> {
+  try {
+    const destinations = destinationsOf(workspace, readSharing(workspace.journal));
+    if (destinations.length > 0) assertMayShare(await workspace.policy(), readKeys(workspace.journal));
+    const inCheckout = (await workspace.store()).shared.problems('git');
+    const refused = [...inCheckout, ...destinations.flatMap(({ ledger }) => ledger.progress.refused ?? [])];
+    if (refused.length === 0) return ok('Sharing', `${destinations.map(({ name }) => name).join(', ') || 'Off'}.`);
+    const detail = `${counted(refused.length, 'shared record')} refused. ${listed(refused, 3, '; ')}.`;
+    return problem('Sharing', 'warning', detail, 'The rest are read. `ctx share status` lists them all.');
+  } catch (error) {
+    if (!(error instanceof CtxError)) throw error;
+    return problem('Sharing', 'warning', 'Nothing can be shared.', explain(error));
+  }
+}

@@ -1,0 +1,112 @@
+/** What others would change in this machine's items. None of it counts until a person accepts it. */
+import { CtxError } from '../../model/errors';
+import { headlineOf } from '../../model/describe';
+import { shortId } from '../../model/ids';
+import type { Item } from '../../model/items';
+import type { CtxRecord, Draft, Fields } from '../../model/record';
+import { counted, oneLine, unique } from '../../model/text';
+import { audit } from '../audit-log';
+import { findItem } from '../find-item';
+import type { Memory } from '../memory';
+import { forgetItem } from '../memory-forget';
+import { openMemory } from '../open-memory';
+import { name, operation } from '../operation';
+
+export interface Proposal {
+  /** The item that would change. */
+  id: string;
+  kind: string;
+  text: string;
+  /** Who says so, in their own words. */
+  agents: string[];
+  changes: string[];
+  forgets: boolean;
+}
+
+/** Bookkeeping, which says nothing to a reviewer. */
+const UNSPOKEN = ['place', 'nextAt', 'edits', 'anchors', 'symbols', 'range'];
+
+export const reviewShared = operation({}, async (workspace) => {
+  const memory = await openMemory(workspace);
+  const bySubject = new Map<string, CtxRecord[]>();
+  for (const { subject, record } of memory.store.shared.proposals()) {
+    bySubject.set(subject, [...(bySubject.get(subject) ?? []), record]);
+  }
+  const items = [...bySubject].flatMap(([id, records]) => {
+    const item = memory.store.items.get(id);
+    return item ? proposalOf(item, records) : [];
+  });
+  const lines = items.flatMap(({ id, kind, text, agents, changes }) => [
+    `[${shortId(id)}] ${kind}: ${oneLine(text, 160)}`,
+    ...changes.map((change) => `  ${oneLine(agents.join(', '), 60)}: ${change}`),
+  ]);
+  const ending =
+    items.length > 0 ? 'Decide with `ctx share accept ID` or `ctx share reject ID`.' : 'Nothing waits for review.';
+  return { text: [...lines, ending].join('\n'), items };
+});
+
+export const acceptShared = operation({ id: name }, async (workspace, { id }, caller) => {
+  const memory = await openMemory(workspace);
+  const { item, records } = await proposed(memory, id);
+  audit(workspace, caller, 'share', { accepted: item.id });
+  if (records.some(isTombstone)) return forgetItem(memory, item, caller);
+  const [body, add] = [merged(records.map((record) => record.body)), merged(records.map((record) => record.add))];
+  await workspace.write([{ ...decision(item, records, body), add }], caller, true);
+  return { id: item.id, text: `Accepted ${counted(records.length, 'change')} to [${shortId(item.id)}].` };
+});
+
+/** Says again what the item holds, so that the refusal wins with the other members too. */
+export const rejectShared = operation({ id: name }, async (workspace, { id }, caller) => {
+  const { item, records } = await proposed(await openMemory(workspace), id);
+  const fields = records
+    .filter((record) => !isTombstone(record))
+    .flatMap(({ body, add }) => Object.keys({ ...body, ...add }));
+  const body = Object.fromEntries(fields.map((field) => [field, (item.data as Fields)[field] ?? null]));
+  await workspace.write([decision(item, records, body)], caller, true);
+  audit(workspace, caller, 'share', { rejected: item.id });
+  return { id: item.id, text: `Kept [${shortId(item.id)}] as it is.` };
+});
+
+async function proposed(memory: Memory, id: string): Promise<{ item: Item; records: CtxRecord[] }> {
+  const item = await findItem(memory, id);
+  const records = memory.store.shared
+    .proposals()
+    .flatMap(({ subject, record }) => (subject === item.id ? [record] : []));
+  if (records.length > 0) return { item, records };
+  throw new CtxError('not-found', `Nobody would change [${shortId(item.id)}].`, '`ctx share review` lists what waits.');
+}
+
+function proposalOf(item: Item, records: readonly CtxRecord[]): Proposal {
+  const forgets = records.some(isTombstone);
+  const shown = (value: unknown): string => oneLine(typeof value === 'string' ? value : JSON.stringify(value), 400);
+  const said = (fields: Fields, sign: string): string[] =>
+    Object.entries(fields)
+      .filter(
+        ([field, value]) => !UNSPOKEN.includes(field) && shown(value) !== shown((item.data as Fields)[field] ?? ''),
+      )
+      .map(([field, value]) => `${oneLine(field, 40)} ${sign} ${shown(value)}`);
+  const changes = [
+    ...said(merged(records.map(({ body }) => body)), '→'),
+    ...said(merged(records.map(({ add }) => add)), '+'),
+  ];
+  return {
+    id: item.id,
+    kind: item.kind,
+    text: headlineOf(item),
+    agents: unique(records.map(({ by }) => by.agent)),
+    changes: forgets ? ['forget it'] : changes.length > 0 ? changes : ['nothing that shows'],
+    forgets,
+  };
+}
+
+function decision(item: Item, records: readonly CtxRecord[], body: Fields): Draft {
+  return { kind: item.kind, of: item.id, after: unique([...item.heads, ...records.map(({ id }) => id)]), body };
+}
+
+function merged(fields: readonly (Fields | undefined)[]): Fields {
+  return Object.fromEntries(fields.flatMap((some) => Object.entries(some ?? {})));
+}
+
+function isTombstone({ kind }: CtxRecord): boolean {
+  return kind === 'tombstone';
+}

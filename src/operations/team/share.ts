@@ -1,0 +1,132 @@
+/** The user's consent to share, and what is shared where. */
+import { rmSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { CtxError } from '../../model/errors';
+import { isRelated } from '../../model/origin';
+import { ago, counted, unique } from '../../model/text';
+import { fieldsOf, tryGit } from '../../repo/git';
+import { remotesOf } from '../../repo/identity';
+import { inboxOf, inboxOrigins, readSharing, type Sharing, writeSharing } from '../../store/sharing';
+import { readKeys } from '../../team/keyring';
+import { checkRedisUrl } from '../../team/redis-connection';
+import { audit } from '../audit-log';
+import { openMemory } from '../open-memory';
+import { name, names, operation } from '../operation';
+import type { Workspace } from '../workspace';
+import { destinationsOf } from './destinations';
+import { reviewNotice } from './sync-report';
+
+const flag = z.optional(z.boolean());
+const STREAM_NAME = /^[a-z0-9][\w.-]{0,99}$/;
+
+export const shareOn = operation(
+  {
+    git: flag,
+    redis: z.optional(name),
+    name: z.optional(name),
+    related: z.optional(names),
+    receiveOnly: flag,
+    auto: flag,
+  },
+  async (workspace, input, caller) => {
+    const before = readSharing(workspace.journal);
+    const url = input.redis === undefined ? before.redis?.url : checkRedisUrl(input.redis);
+    const stray = (['name', 'related', 'receiveOnly'] as const).find((field) => input[field] !== undefined);
+    if (!url && stray) throw new CtxError('usage', `${stray}: is for a server.`, 'Name one with --redis.');
+    const git = input.git ?? (before.git || !url);
+    if (git && !workspace.checkout.git) {
+      throw new CtxError(
+        'refused',
+        'This folder is not a Git repository.',
+        'Run `git init`, or share through --redis.',
+      );
+    }
+    const own = input.name ?? before.redis?.name ?? defaultName(workspace);
+    const redis = url && {
+      url,
+      name: streamName(own, 'name'),
+      related: unique((input.related ?? before.redis?.related ?? []).map((one) => streamName(one, 'related'))),
+      receiveOnly: input.receiveOnly ?? (input.redis === undefined && (before.redis?.receiveOnly ?? false)),
+    };
+    const sharing: Sharing = { ...before, git, redis: redis || undefined, auto: input.auto ?? before.auto };
+    writeSharing(workspace.journal, sharing);
+    dropUnnamedSources(workspace, before, sharing);
+    audit(workspace, caller, 'share', { on: true, git, redis: Boolean(url), auto: sharing.auto });
+    const places = destinationsOf(workspace, sharing).map((destination) => destination.name);
+    const when = sharing.auto ? '`ctx sync` and each finalize exchange' : '`ctx sync` exchanges';
+    const text = `Sharing is on: ${places.join(', ')}.\n${when} durable records; \`ctx sync --dry-run\` shows what would leave.`;
+    return { text, sharing };
+  },
+);
+
+export const shareOff = operation({ git: flag, redis: flag, auto: flag }, async (workspace, input, caller) => {
+  const before = readSharing(workspace.journal);
+  const isAll = !input.git && !input.redis && !input.auto;
+  const sharing: Sharing = {
+    ...before,
+    git: before.git && !isAll && !input.git,
+    redis: isAll || input.redis ? undefined : before.redis,
+    auto: before.auto && !isAll && !input.auto,
+  };
+  writeSharing(workspace.journal, sharing);
+  dropUnnamedSources(workspace, before, sharing);
+  audit(workspace, caller, 'share', { on: false, git: sharing.git, redis: Boolean(sharing.redis), auto: sharing.auto });
+  const listing = sharing.git ? '' : await tryGit(workspace.checkout.root, ['ls-files', '-z', '--', '.ctx/shared']);
+  const tracked = fieldsOf(listing);
+  const left = destinationsOf(workspace, sharing).map((destination) => destination.name);
+  const lines = [
+    left.length > 0
+      ? `Sharing goes on with ${left.join(', ')}${sharing.auto ? '' : ', at `ctx sync` only'}.`
+      : 'Sharing is off: nothing more leaves this clone.',
+    tracked.length > 0 &&
+      `Git still tracks ${counted(tracked.length, 'file')} in .ctx/shared, which ctx goes on reading. \`git rm -r .ctx/shared\` takes them out of later commits, but not out of the history.`,
+    before.redis && !sharing.redis && 'What was sent stays on the server, and what was received stays here.',
+  ];
+  return { text: lines.filter(Boolean).join('\n'), sharing, tracked };
+});
+
+export const shareStatus = operation({}, async (workspace) => {
+  const { store, now } = await openMemory(workspace);
+  const sharing = readSharing(workspace.journal);
+  const keys = readKeys(workspace.journal).map(({ id }) => id);
+  const destinations = destinationsOf(workspace, sharing);
+  const refused = [
+    ...store.shared.problems('git'),
+    ...destinations.flatMap(({ ledger }) => ledger.progress.refused ?? []),
+  ];
+  const proposals = store.shared.proposalCount();
+  const lines = [
+    destinations.length === 0 ? 'Sharing is off.' : `Sharing is on${sharing.auto ? ', also at each finalize' : ''}.`,
+    ...destinations.map(({ name: place, ledger: { progress }, isReceiveOnly }) => {
+      const last = progress.syncedAt ? `synced ${ago(Date.parse(progress.syncedAt), now)}` : 'never synced';
+      return `  ${place}: ${last}${isReceiveOnly ? ', receive only' : ''}`;
+    }),
+    `${counted(store.shared.count('git'), 'record')} in the checkout, ${store.shared.count('redis')} from the server.`,
+    keys[0] ? `Records are sealed with key ${keys[0]}.` : 'There is no team key, so records are not encrypted.',
+    ...refused.map((line) => `Refused: ${line}`),
+    ...(proposals > 0 ? [reviewNotice(proposals)] : []),
+  ];
+  return { text: lines.join('\n'), sharing, keys, refused, proposals };
+});
+
+function defaultName({ checkout }: Workspace): string {
+  const last = remotesOf(checkout)[0]?.split('/').at(-1) ?? checkout.name;
+  return last.replace(/[^\w.-]+/g, '-').replace(/^[\W_]+/, '');
+}
+
+function streamName(given: string, field: string): string {
+  if (STREAM_NAME.test(given.toLowerCase())) return given.toLowerCase();
+  throw new CtxError(
+    'usage',
+    `${field}: is not a repository's name on the server.`,
+    'Use letters, digits, dots, - and _.',
+  );
+}
+
+/** A related repository that is no longer named leaves recall. Naming it again reads it from the start. */
+function dropUnnamedSources(workspace: Workspace, before: Sharing, now: Sharing): void {
+  const named = destinationsOf(workspace, now).map(({ origin }) => origin);
+  const dropped = inboxOrigins(workspace.journal).filter((origin) => isRelated(origin) && !named.includes(origin));
+  for (const { origin, ledger } of destinationsOf(workspace, before)) if (dropped.includes(origin)) ledger.startOver();
+  for (const origin of dropped) rmSync(inboxOf(workspace.journal, origin).path, { recursive: true, force: true });
+}

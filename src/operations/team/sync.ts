@@ -1,0 +1,150 @@
+/** Exchanges records with each destination: first what comes, then what goes. It is safe to repeat after any fault. */
+import * as z from 'zod/mini';
+import { CtxError } from '../../model/errors';
+import { batchesOf } from '../../model/text';
+import { erase } from '../../store/maintenance';
+import { inboxOf, readSharing } from '../../store/sharing';
+import { readKeys, type TeamKey } from '../../team/keyring';
+import { parcelOf } from '../../team/outgoing';
+import { SharedFolder } from '../../team/shared-folder';
+import type { Transport } from '../../team/transport';
+import { audit } from '../audit-log';
+import type { Memory } from '../memory';
+import { openMemory } from '../open-memory';
+import { operation } from '../operation';
+import type { Caller, Workspace } from '../workspace';
+import { type Destination, destinationsOf } from './destinations';
+import { receive } from './receive';
+import { assertMayShare } from './rules';
+import { select, type Selection } from './selection';
+import { type Exchange, previewOf, reportOf } from './sync-report';
+
+const INPUT = {
+  dryRun: z.optional(z.boolean()),
+  receiveOnly: z.optional(z.boolean()),
+  /** Sends all that was sent before, as after a change of key. */
+  again: z.optional(z.boolean()),
+};
+type Options = z.output<z.ZodMiniObject<typeof INPUT>>;
+
+const RECORDS_PER_SEND = 2_000;
+
+export const sync = {
+  isSlow: true,
+  ...operation(INPUT, async (workspace, options, caller) => {
+    const destinations = destinationsOf(workspace, readSharing(workspace.journal));
+    if (destinations.length === 0) {
+      throw new CtxError('refused', 'Sharing is off in this clone.', 'Turn it on with `ctx share on`.');
+    }
+    const keys = readKeys(workspace.journal);
+    const exchanges: Exchange[] = [];
+    for (const destination of destinations) {
+      try {
+        exchanges.push(await exchangeWith(workspace, destination, keys, options, caller));
+      } catch (error) {
+        if (!(error instanceof CtxError) || exchanges.length === 0) throw error;
+        const done = exchanges.map(({ name }) => name).join(' and ');
+        throw new CtxError(error.code, `${error.message} (${done} is up to date.)`, error.remedy);
+      }
+    }
+    const proposals = await workspace.inTurn(async () => (await workspace.store()).shared.proposalCount());
+    const total = (field: 'sent' | 'received'): number => exchanges.reduce((sum, one) => sum + one[field], 0);
+    return {
+      text: reportOf(exchanges, proposals, options.dryRun ?? false),
+      sent: total('sent'),
+      received: total('received'),
+      refused: exchanges.flatMap(({ refused }) => refused),
+      proposals,
+      exchanges,
+    };
+  }),
+};
+
+async function exchangeWith(
+  workspace: Workspace,
+  destination: Destination,
+  keys: readonly TeamKey[],
+  { dryRun, receiveOnly, again }: Options,
+  caller: Caller,
+): Promise<Exchange> {
+  const { origin, name, ledger } = destination;
+  const isSending = !receiveOnly && !destination.isReceiveOnly;
+  if (isSending) assertMayShare(await workspace.policy(), keys);
+  const exchange: Exchange = {
+    origin,
+    name,
+    sent: 0,
+    received: 0,
+    refused: [],
+    held: {},
+    preview: [],
+    isSealed: keys.length > 0,
+  };
+  const transport = dryRun ? undefined : await destination.open();
+  try {
+    if (transport) Object.assign(exchange, await receive(workspace, destination, transport, keys));
+    const selection = await workspace.inTurn(async () => {
+      const memory = await openMemory(workspace);
+      if (origin === 'git') exchange.refused = memory.store.shared.problems('git');
+      else if (transport) eraseWithdrawn(memory, destination);
+      const chosen = isSending ? await unsent(memory, destination, again) : undefined;
+      exchange.held = chosen?.held ?? {};
+      exchange.preview = previewOf(memory.store, chosen?.records ?? []);
+      return chosen;
+    });
+    if (!transport) return { ...exchange, sent: selection?.records.length ?? 0 };
+    if (selection) await send(selection, destination, transport, keys[0], exchange);
+    ledger.update({ syncedAt: new Date(Date.now()).toISOString() });
+    return exchange;
+  } finally {
+    await transport?.close();
+    const { sent, received, refused } = exchange;
+    // Following a server asks it all day long, and would fill the log with nothing.
+    if (transport && (isSending || received + refused.length > 0)) {
+      audit(workspace, caller, 'sync', { with: origin, sent, received, refused: refused.length });
+    }
+  }
+}
+
+async function unsent(memory: Memory, { origin, ledger }: Destination, again = false): Promise<Selection> {
+  const { shared } = memory.store;
+  const [sent, lost] = [ledger.sent(), ledger.sentBefore()];
+  const wasSent = (id: string): boolean => [sent, lost].some((ids) => ids.has(id) || ids.has(`+${id}`));
+  const ids = shared.ownIds().filter((id) => again || !sent.has(id));
+  const selection = await select(memory, { origin, ids, wasSent });
+  if (origin !== 'git') return selection;
+  const folder = new SharedFolder(memory.workspace.checkout.root);
+  const isThere = ({ id }: { id: string }): boolean => !again && folder.holds(id);
+  return {
+    ...selection,
+    records: selection.records.filter((record) => !isThere(record)),
+    passedOver: [...selection.passedOver, ...selection.records.filter(isThere).map(({ id }) => id)],
+    // A merge can bring back the file of a record that was forgotten on another branch.
+    erased: [...selection.erased, ...shared.withdrawnIds('git')],
+  };
+}
+
+async function send(
+  { records, erased, passedOver }: Selection,
+  { ledger }: Destination,
+  transport: Transport,
+  key: TeamKey | undefined,
+  exchange: Exchange,
+): Promise<void> {
+  await transport.erase(erased);
+  for (const batch of batchesOf(records, RECORDS_PER_SEND)) {
+    const parcels = batch.map((record) => parcelOf(record, key));
+    const mark = await transport.send(parcels);
+    // The mark goes first: without it, a loss of these parcels could not be noticed.
+    if (mark) ledger.update({ sentMark: mark });
+    ledger.noteSent(parcels);
+    exchange.sent += parcels.length;
+  }
+  ledger.noteSent(passedOver.map((id) => ({ id, subject: id })));
+}
+
+/** What another member forgot leaves this machine's inbox too. */
+function eraseWithdrawn({ store, workspace }: Memory, { origin }: Destination): void {
+  const names = store.shared.lingering(origin);
+  if (names.length > 0) erase(inboxOf(workspace.journal, origin), new Set(store.shared.withdrawnIds(origin)), names);
+}

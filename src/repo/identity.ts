@@ -1,0 +1,32 @@
+/** What a repository is known by, in every clone of it. */
+import * as path from 'node:path';
+import type { Checkout } from './checkout';
+import { readText } from './files';
+import { tryGit } from './git';
+
+/** Each remote as `host/owner/name`, however its address is spelt, with `origin` first. It starts no process. */
+export function remotesOf({ git }: Checkout): string[] {
+  const config = (git && readText(path.join(git.commonFolder, 'config'))) ?? '';
+  const remotes = config
+    .split(/^[ \t]*\[/m)
+    .filter((section) => /^remote\s/i.test(section))
+    .sort((a, b) => Number(b.includes('"origin"]')) - Number(a.includes('"origin"]')));
+  return remotes.flatMap((section) => /^\s*url\s*=(.+)$/im.exec(section)?.[1] ?? []).map(normalRemote);
+}
+
+/** Without scheme, credentials, port or `.git`. */
+export function normalRemote(address: string): string {
+  return address
+    .trim()
+    .replace(/^"|"$/g, '')
+    .replace(/\\+/g, '/')
+    .replace(/^[a-z+]+:\/\/([^/]*@)?([^/:]*)(:\d+)?/i, '$2')
+    .replace(/^([^/]*@)?([^/:]{2,}):\/?/, '$2/')
+    .replace(/\/?(\.git)?\/?$/i, '')
+    .toLowerCase();
+}
+
+export async function localBranches({ root, git }: Checkout): Promise<Set<string>> {
+  const names = git && (await tryGit(root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']));
+  return new Set(names?.split('\n').filter(Boolean));
+}

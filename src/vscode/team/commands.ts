@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import { counted } from '../../model/text';
+import { ask, confirm } from '../commands/ask';
+import { projectCommand } from '../commands/project-command';
+import type { Project } from '../project';
+import type { Services } from '../services';
+import { label, notice } from '../text';
+import { askCredentials, loadCredentials } from './credentials';
+
+const PREVIEWED_LINES = 16;
+const CONFIRMATION_MS = 5000;
+
+export function registerTeamCommands(services: Services, { secrets }: vscode.ExtensionContext): vscode.Disposable {
+  const { projects, documents } = services;
+
+  async function shareOn(project: Project): Promise<boolean> {
+    const choices = [
+      { label: 'Through Git', detail: 'Records become files in .ctx/shared, which you commit.', isServer: false },
+      {
+        label: 'Through Redis or Valkey',
+        detail: 'Records go to a server of your team, and arrive live.',
+        isServer: true,
+      },
+    ];
+    const choice = await vscode.window.showQuickPick(choices, { title: 'Turn Sharing On' });
+    const redis = choice?.isServer
+      ? await ask('Server Address', 'For example rediss://redis.example.com:6380', '', true)
+      : '';
+    if (!choice || redis === undefined) return false;
+    await project.perform('share.on', redis ? { redis } : { git: true });
+    await projects.refresh(project);
+    return !redis || askCredentials(project, secrets);
+  }
+
+  async function sync(project: Project): Promise<void> {
+    const { git, redis } = project.overview?.sharing ?? {};
+    if (!git && !redis && !(await shareOn(project))) return;
+    await loadCredentials(project, secrets);
+    const preview = await project.perform('sync', { dryRun: true });
+    const lines = preview.text.split('\n');
+    if (lines.length > PREVIEWED_LINES) await documents.show('Sync preview', preview.text);
+    const question = `Share ${counted(preview.sent, 'record')}?`;
+    if (preview.sent > 0 && !(await confirm(question, lines.slice(0, PREVIEWED_LINES), 'Share'))) return;
+    const { text, sent, received, refused } = await vscode.window.withProgress(
+      { location: { viewId: 'ctx.handoffs' }, title: 'Syncing' },
+      () => project.perform('sync'),
+    );
+    if (refused.length > 0) await documents.show('Sync', text);
+    vscode.window.setStatusBarMessage(`$(check) Shared ${sent}, received ${received}`, CONFIRMATION_MS);
+  }
+
+  return vscode.Disposable.from(
+    projectCommand(services, 'ctx.shareOn', shareOn),
+    projectCommand(services, 'ctx.sync', sync),
+    projectCommand(services, 'ctx.reviewShared', reviewShared),
+    projectCommand(services, 'ctx.setCredentials', (project) => askCredentials(project, secrets)),
+    projectCommand(services, 'ctx.shareOff', async (project) =>
+      documents.show('Sharing', (await project.perform('share.off')).text),
+    ),
+  );
+}
+
+async function reviewShared(project: Project): Promise<void> {
+  const { items } = await project.perform('share.review');
+  const choices = items.map((proposal) => ({
+    label: label(proposal.text),
+    description: proposal.kind,
+    detail: label(proposal.changes.join('; ')),
+    proposal,
+  }));
+  const placeHolder = items.length > 0 ? 'What others would change in your items' : 'Nothing waits for review';
+  const proposal = (await vscode.window.showQuickPick(choices, { title: 'Review Shared Changes', placeHolder }))
+    ?.proposal;
+  if (!proposal) return;
+  const detail = [proposal.text, '', ...proposal.changes].map(notice).join('\n');
+  const question = notice(`${proposal.agents.join(', ')} would change this ${proposal.kind}.`);
+  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Accept', 'Keep Mine');
+  if (answer) await project.perform(answer === 'Accept' ? 'share.accept' : 'share.reject', { id: proposal.id });
+}
