@@ -13,6 +13,7 @@ const BUNDLES = {
   hook: 'src/hooks/main.ts',
   advice: 'src/operations/agent-advice.ts',
   mcp: 'src/mcp/main.ts',
+  web: 'src/web/main.ts',
   extension: 'src/vscode/extension.ts',
   worker: 'src/vscode/worker.ts',
   'map-worker': 'src/vscode/map-worker.ts',
@@ -26,6 +27,7 @@ const LOADED_LATER = {
   './cli/main': './cli.js',
   './hooks/main': './hook.js',
   './mcp/main': './mcp.js',
+  './web/main': './web.js',
   './agent-advice': './advice.js',
   ...Object.fromEntries(LIBRARIES.map((library) => [library, `./${fileOf(library)}.js`])),
 };

@@ -7,6 +7,8 @@ export interface CommandSpec {
   argument?: string;
   /** For each field, its flag and its help. */
   flags?: Record<string, [flag: string, help: string]>;
+  /** Without `confirm` the operation only lists its `changes`, which a terminal is then asked about. */
+  isPreviewed?: boolean;
 }
 
 export const GROUPS: Record<string, string> = {
@@ -14,12 +16,16 @@ export const GROUPS: Record<string, string> = {
   task: 'correct the Work State',
   handoff: 'leave and review notes for the next session',
   share: 'choose what leaves this clone, and review what others changed',
+  library: 'keep notes, instructions, skills, subagents and MCP servers in one folder, for every agent',
 };
 
 const files: [string, string] = ['--file <path>', 'a file that it is about (repeatable)'];
 const next: [string, string] = ['--next <text>', 'the next action'];
 const task: [string, string] = ['--task <title>', 'the task, by title or id (default: the current one)'];
 const limit: [string, string] = ['--limit <n>', 'show at most this many'];
+const agents: [string, string] = ['--agent <host>', 'only this host, found or not (repeatable)'];
+const yes: [string, string] = ['-y, --yes', 'do not ask'];
+const diff: [string, string] = ['--diff', 'show every difference'];
 const filter = {
   kind: ['--kind <kind>', 'only this kind'],
   tag: ['--tag <tag>', 'only those with this tag'],
@@ -92,6 +98,14 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     flags: { reason: ['--reason <text>', 'why'], as: ['--as <state>', 'its new state (default: stale)'] },
   },
   'memory.pin': { summary: 'put a memory in every capsule', argument: '<id>', flags: { off: ['--off', 'unpin it'] } },
+  'memory.promote': {
+    summary: 'turn a lesson or a fix into a Markdown note',
+    argument: '<id>',
+    flags: {
+      scope: ['--scope <scope>', 'whose note it is (default: project)'],
+      title: ['--title <title>', 'its heading'],
+    },
+  },
   'memory.maintain': { summary: 'list what is stale, duplicated or in conflict', flags: { limit } },
   'memory.forget': { summary: 'erase a memory and its evidence for good', argument: '<id>' },
   'memory.clear': {
@@ -221,6 +235,27 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       receiveOnly: ['--receive-only', 'send nothing'],
       again: ['--again', 'send everything again, as after a change of key'],
     },
+  },
+  'library.init': { summary: 'make the library, or use the one in this folder', argument: '[path]' },
+  'library.project': { summary: 'give this repository a place in the library', argument: '[name]' },
+  'library.status': {
+    summary: 'show each resource in each agent, with what was edited there',
+    flags: { agents, diff },
+  },
+  'library.sync': {
+    summary: 'write the library to each agent, after a preview',
+    flags: {
+      agents,
+      confirm: yes,
+      diff,
+      overwrite: ['--overwrite <name>', 'replace your edits of this resource or file (repeatable)'],
+    },
+    isPreviewed: true,
+  },
+  'library.adopt': {
+    summary: "bring your agents' own files into the library, after a preview",
+    flags: { agents, confirm: yes, project: ['--project', "this repository's files, rather than your own"] },
+    isPreviewed: true,
   },
   doctor: { summary: 'check the set-up', flags: { fix: ['--fix', 'repair what can be repaired'] } },
 };

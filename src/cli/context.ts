@@ -10,13 +10,18 @@ export interface CommonOptions {
   session?: string;
 }
 
-/** Each is accepted before the command's name and after it. */
+/** Each is accepted before the command's name and after it, unless the command has a flag of that name. */
 export function withCommonOptions(command: Command): Command {
-  return command
-    .option('--repo <dir>', 'the repository (default: the one around the current folder)')
-    .option('--json', 'answer in JSON')
-    .option('--agent <name>', 'who is calling (default: CTX_AGENT)')
-    .option('--session <key>', 'the session, where several share a checkout (default: CTX_SESSION)');
+  const common = [
+    ['--repo <dir>', 'the repository (default: the one around the current folder)'],
+    ['--json', 'answer in JSON'],
+    ['--agent <name>', 'who is calling (default: CTX_AGENT)'],
+    ['--session <key>', 'the session, where several share a checkout (default: CTX_SESSION)'],
+  ] as const;
+  for (const [flag, help] of common) {
+    if (!command.options.some(({ long }) => long === flag.split(' ')[0])) command.option(flag, help);
+  }
+  return command;
 }
 
 export function openWorkspace(options: CommonOptions): Workspace {

@@ -49,7 +49,7 @@ export function buildProgram(): Command {
       const result = await call('observe', { runs, dryRun: options.dryRun }, options);
       printEach(result, result.results, options);
     });
-  // These two have front doors of their own, and come here only for their help.
+  // These have front doors of their own, and come here only for their help.
   const firstOnly = (_: unknown, command: Command): never =>
     command.error(`error: ${command.name()} must be the first word after ctx`);
   program
@@ -58,6 +58,13 @@ export function buildProgram(): Command {
     .option('--read-only', 'offer nothing that changes memory')
     .option('--repo <dir>', "the repository (default: the call's, the client's root, or the current folder)")
     .option('--agent <name>', "who is calling (default: the client's name)")
+    .action(firstOnly);
+  program
+    .command('web')
+    .description('serve a read-only console of all your projects on 127.0.0.1')
+    .option('--port <n>', 'the port (default: any free one)')
+    .option('--repo <dir>', 'a repository to show first (default: the one around the current folder)')
+    .option('--json', 'print {url, token} as JSON')
     .action(firstOnly);
   program
     .command('hook')
@@ -83,6 +90,7 @@ function addOperation(program: Command, name: OperationName, spec: CommandSpec):
     command.addOption(option);
     return { field, option };
   });
+  if (spec.isPreviewed) command.option('--dry-run', 'only show what would change');
   if (name === 'memory.add') command.option('--stdin', 'read JSON Lines of {kind, text, files?, tags?} instead');
 
   withCommonOptions(command).action(async () => {
@@ -94,16 +102,34 @@ function addOperation(program: Command, name: OperationName, spec: CommandSpec):
     if (name === 'share.key' && String(input.action).toLowerCase() === 'add')
       input.keys = (await readSecret('Key: ')) || undefined;
     if (name === 'memory.clear') input.confirm ??= await confirm('Erase all that ctx remembers of this repository?');
-    const result = await call(name, input, options).catch((error: unknown) => {
-      throw inFlagTerms(error, flags);
-    });
+    const run = (given: object): Promise<ResultOf<OperationName>> =>
+      call(name, given, options).catch((error: unknown) => {
+        throw inFlagTerms(error, flags);
+      });
+    const result = spec.isPreviewed ? await withConsent(input, options, run) : await run(input);
     if (options.json) print(JSON.stringify(result));
     else {
       print('report' in result ? result.report : result.text);
       printWarnings(result.warnings);
     }
     if ('checks' in result && result.checks.some((check) => check.status === 'error')) process.exitCode = 1;
+    if ('isIncomplete' in result && result.applied && result.isIncomplete) process.exitCode = 1;
   });
+}
+
+async function withConsent<R extends { text: string; changes?: unknown }>(
+  input: Record<string, unknown>,
+  options: Options,
+  run: (input: object) => Promise<R>,
+): Promise<R> {
+  const preview = await run({ ...input, confirm: input.confirm && !options.dryRun });
+  if (input.confirm || options.dryRun || !Array.isArray(preview.changes) || preview.changes.length === 0)
+    return preview;
+  if (!process.stdin.isTTY)
+    return { ...preview, text: `${preview.text}\n\nNothing was changed. Add --yes to go ahead.` };
+  return (await confirm(`${preview.text}\n\nGo ahead?`))
+    ? run({ ...input, confirm: true })
+    : { ...preview, text: 'Nothing was changed.' };
 }
 
 function optionFor(schema: z.ZodMiniType, flag: string, help: string): Option {
@@ -143,7 +169,7 @@ async function addFromInput(given: Record<string, unknown>, options: Options): P
 }
 
 async function call<N extends OperationName>(name: N, input: unknown, options: Options): Promise<ResultOf<N>> {
-  return perform(name, openWorkspace(options), input, callerOf(options));
+  return perform(name, openWorkspace(options), input, callerOf(name.startsWith('library.') ? {} : options));
 }
 
 function printEach(result: { text: string; warnings: string[] }, lines: readonly unknown[], options: Options): void {

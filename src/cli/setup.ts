@@ -13,7 +13,7 @@ interface SetupOptions extends Omit<CommonOptions, 'agent'> {
 }
 
 export function addSetupCommands(program: Command): void {
-  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
+  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   setupCommand(program, 'init', 'connect your agents: hooks, the MCP server and short instructions')
     .option('--agent <host>', 'this host, found or not (repeatable; default: all that are installed)', collect)
     .action(async (_options, command: Command) => {

@@ -71,6 +71,10 @@ const lesson = z.looseObject({
   reason: text,
   files: texts,
   tags: texts,
+  /** The scope of the note that took its place. */
+  promotedTo: maybeText,
+  /** For a Markdown note, where it is kept. */
+  noteFile: maybeText,
   /** The content of `files` when it was written. */
   anchors: blobs,
   /** The definitions in them that it is about, each with a hash of its text. */

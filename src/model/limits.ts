@@ -23,6 +23,13 @@ export const LIMITS = {
   /** Bytes of a policy file, and seconds that its patterns may take over one batch of records. */
   policyBytes: 256 * 1024,
   patternSeconds: 5,
+  /** Bytes of a note or of another text in the library, notes in one scope, and levels of folders among them. */
+  noteBytes: 256 * 1024,
+  notes: 20_000,
+  folderDepth: 8,
+  /** Files of one skill, and their bytes together. */
+  skillFiles: 1_000,
+  skillBytes: 32 * 1024 * 1024,
   /** Seconds to reach a server, to wait for its answer, and to wait on it for news. */
   connectSeconds: 5,
   serverSeconds: 20,

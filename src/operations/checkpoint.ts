@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { statedRequest } from '../continuity/sessions';
 import { normalTitle, workStateOf } from '../continuity/work-state';
+import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { shortId } from '../model/ids';
 import { TASK_STATUSES } from '../model/items';
@@ -11,7 +12,7 @@ import { currentTask, ownSession, titleOf, writeTask } from './current-task';
 import { placeName } from './describe';
 import { refusal } from './lease-refusal';
 import { openMemoryWithTree } from './open-memory';
-import { anyText, choice, name, names, operation, texts } from './operation';
+import { anyText, name, names, operation, texts } from './operation';
 import { editsOf, knownBlobs, snapshotOfSession } from './session-work';
 
 export const checkpoint = operation(

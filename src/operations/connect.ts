@@ -2,11 +2,11 @@
 import { addEntries } from '../agents/setup/changes';
 import { connectionOf } from '../agents/setup/connection';
 import { type Host, isInstalled, type Scope } from '../agents/setup/host';
-import { hostNamed, HOSTS } from '../agents/setup/hosts/table';
+import { hostsNamed, HOSTS } from '../agents/setup/hosts/table';
 import { installLauncher } from '../agents/setup/launcher';
 import { type Report, reportOf, shown } from '../agents/setup/report';
-import { unique } from '../model/text';
 import { ctxHome } from '../repo/home';
+import { instructionsBehind } from './library/placements';
 
 export interface ConnectInput {
   /** By default, those that are installed. */
@@ -22,11 +22,11 @@ export interface Connected extends Report {
 }
 
 export function connect({ agents = [], project, dryRun = false }: ConnectInput): Connected {
-  const hosts = agents.length > 0 ? unique(agents.map(hostNamed)) : HOSTS.filter(isInstalled);
+  const hosts = agents.length > 0 ? hostsNamed(agents) : HOSTS.filter(isInstalled);
   const isApplied = !dryRun && hosts.length > 0;
   if (isApplied) installLauncher();
   const edits = hosts.flatMap((host) => connectionOf(host, project).map(({ edit }) => edit));
-  const outcome = addEntries(edits, { dryRun: !isApplied, within: project });
+  const outcome = addEntries(edits, { dryRun: !isApplied, within: project, unlinked: instructionsBehind });
   const steps = stepsOf(hosts, project);
   const notes = isApplied ? ['Left for you:', ...steps.map((step) => `  ${step}`)] : [];
 

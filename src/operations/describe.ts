@@ -3,7 +3,7 @@ import { describeChange, describeFix, placeOfFailure } from '../continuity/failu
 import { headlineOf, isPinned, pathsOf } from '../model/describe';
 import { shortId } from '../model/ids';
 import type { CommandResult, Item, ItemKind } from '../model/items';
-import { markOfOrigin, type Origin } from '../model/origin';
+import { isNoteScope, markOfOrigin, type Origin } from '../model/origin';
 import { oneLine, plain } from '../model/text';
 import type { Memory } from './memory';
 
@@ -151,6 +151,7 @@ function ownFactsOf(item: Item): Record<string, Value> {
         Reason: item.data.reason,
         Files: item.data.files,
         Tags: item.data.tags.join(', '),
+        'Kept in': isNoteScope(item.origin) ? item.data.noteFile : undefined,
       };
   }
 }

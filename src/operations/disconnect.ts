@@ -45,6 +45,7 @@ function mentionsCtx({ file }: FileEdit): boolean {
 
 function removeOwnFiles(): void {
   removeLauncher();
-  for (const name of ['fired', 'hooks.log']) rmSync(ctxHome(name), { recursive: true, force: true });
+  for (const name of ['fired', 'hooks.log', 'maps', 'repositories'])
+    rmSync(ctxHome(name), { recursive: true, force: true });
   removeIfEmpty(ctxHome());
 }

@@ -1,14 +1,15 @@
 /** Corrections by a person. Unlike a checkpoint, which adds to a task's lists, these replace what they are given. */
+import * as path from 'node:path';
 import * as z from 'zod/mini';
+import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { shortId } from '../model/ids';
 import { isLesson, revise, TASK_STATUSES } from '../model/items';
 import { titleOf } from './current-task';
-import { findItem } from './find-item';
+import { assertNoNote, findItem } from './find-item';
 import { draftLessons } from './lessons';
 import { openMemory } from './open-memory';
-import { anyText, choice, name, names, operation, text, texts } from './operation';
-import * as path from 'node:path';
+import { anyText, name, names, operation, text, texts } from './operation';
 
 export const editMemory = operation(
   { id: name, text: z.optional(text), reason: z.optional(anyText), tags: z.optional(names) },
@@ -17,6 +18,7 @@ export const editMemory = operation(
     const item = await findItem(memory, id);
     if (!isLesson(item))
       throw new CtxError('usage', `id: ${shortId(item.id)} is a ${item.kind}.`, 'Name a decision, constraint or note.');
+    assertNoNote(item, 'Edit that file.');
     const { symbols, range, files: before } = item.data;
     // Whoever rewrites a memory has looked at today's code, so it is anchored afresh.
     const now =

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { ITEM_KINDS } from '../model/items';
 import { readKeys } from '../team/keyring';
@@ -6,7 +7,7 @@ import { parcelOf } from '../team/outgoing';
 import { audit } from './audit-log';
 import { sectionOf } from './mirror-views';
 import { openMemory } from './open-memory';
-import { choice, operation } from './operation';
+import { operation } from './operation';
 import { assertMayShare } from './team/rules';
 import { select } from './team/selection';
 

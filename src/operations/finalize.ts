@@ -4,6 +4,7 @@ import { draftIdOf, replaceHandoffs } from '../continuity/handoffs';
 import { commandResultsOf, runsOf, type Session, sessionOfCall, statedRequest } from '../continuity/sessions';
 import { snapshotOf } from '../continuity/snapshot';
 import { isSameLine, normalTitle } from '../continuity/work-state';
+import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { hashOf, newId, shortId } from '../model/ids';
 import { CLAIMS, create, type Data, type Item, revise, type Verification } from '../model/items';
@@ -21,7 +22,7 @@ import { keepContents } from './keep-contents';
 import { draftLessons, filesOfDecision } from './lessons';
 import type { Memory } from './memory';
 import { openMemoryWithTree } from './open-memory';
-import { anyText, choice, name, names, operation, text, texts } from './operation';
+import { anyText, name, names, operation, text, texts } from './operation';
 import { editsOf, failuresOf, knownBlobs } from './session-work';
 import type { Caller } from './workspace';
 

@@ -1,6 +1,7 @@
 import { CtxError } from '../model/errors';
-import { SHORT_ID_LENGTH } from '../model/ids';
-import type { Item } from '../model/items';
+import { SHORT_ID_LENGTH, shortId } from '../model/ids';
+import { isLesson, type Item } from '../model/items';
+import { isNoteScope } from '../model/origin';
 import { oneLine } from '../model/text';
 import { liveDrafts } from './drafts';
 import type { Memory } from './memory';
@@ -28,6 +29,12 @@ export async function findItem(memory: Memory, typed: string): Promise<Item> {
     `Nothing has the id ${oneLine(typed, 40)}.`,
     '`ctx memory list --all` and `ctx handoff list` show the ids.',
   );
+}
+
+/** A Markdown note is changed in its file, or the two would disagree. */
+export function assertNoNote(item: Item, remedy: string): void {
+  if (!isNoteScope(item.origin) || !isLesson(item)) return;
+  throw new CtxError('refused', `[${shortId(item.id)}] is the note ${item.data.noteFile}.`, remedy);
 }
 
 function endingOf(typed: string): string {

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { type Handoff, replaceHandoffs } from '../continuity/handoffs';
 import { commandResultsOf, runsOf } from '../continuity/sessions';
 import { standingOf, verify } from '../continuity/verification';
+import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { newId, shortId } from '../model/ids';
 import { type Changes, create, revise } from '../model/items';
@@ -13,7 +14,7 @@ import { liveDrafts, pendingHandoffsOn, recordOfDraft, withIntent } from './draf
 import { findItem } from './find-item';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
-import { anyText, choice, name, names, operation, pageSize } from './operation';
+import { anyText, name, names, operation, pageSize } from './operation';
 import { editsOf, failuresOf, knownBlobs, snapshotOfSession } from './session-work';
 
 export type HandoffRow = Row &

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { fold } from '../model/fold';
 import { shortId } from '../model/ids';
@@ -10,7 +11,7 @@ import { findItem } from './find-item';
 import { draftLessons, type LessonInput } from './lessons';
 import { extendLessonView } from './mirror-views';
 import { lazyTree, openMemory } from './open-memory';
-import { anyText, choice, name, names, operation, text } from './operation';
+import { anyText, name, names, operation, text } from './operation';
 import type { Caller, Workspace } from './workspace';
 
 const LESSON = {

@@ -7,7 +7,7 @@ import type { Origin } from '../model/origin';
 import { batchesOf, counted, unique } from '../model/text';
 import { readSharing } from '../store/sharing';
 import { audit } from './audit-log';
-import { findItem } from './find-item';
+import { assertNoNote, findItem } from './find-item';
 import type { Memory } from './memory';
 import { openMemory } from './open-memory';
 import { name, operation } from './operation';
@@ -27,6 +27,7 @@ export async function forgetItem(
   item: Item,
   caller: Caller,
 ): Promise<{ id: string; unreached: string[]; text: string }> {
+  assertNoNote(item, 'Delete that file, and ctx erases its copy.');
   const unreached = await forget(memory, idsBoundTo(memory, item), caller);
   audit(memory.workspace, caller, 'forget', { id: item.id });
   return { id: item.id, unreached, text: [`Forgot ${item.kind} [${shortId(item.id)}].`, ...unreached].join('\n') };

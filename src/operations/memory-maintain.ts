@@ -1,5 +1,8 @@
 import { OLD } from '../continuity/freshness';
 import { findConflicts, groupRepeats } from '../continuity/likeness';
+import { describeProblem } from '../library/documents';
+import { checkNotes } from '../library/links';
+import { noteFoldersOf } from '../library/notes';
 import { shortId } from '../model/ids';
 import { type Lesson, LESSON_KINDS } from '../model/items';
 import { ago, oneLine } from '../model/text';
@@ -53,9 +56,14 @@ export const maintainMemory = operation({ limit: pageSize }, async (workspace, {
         ...ids.slice(0, 5).map((id, index) => `  [${shortId(id)}] ${oneLine(texts[index]!, 160)}`),
       ]),
   );
+  const { broken, dangling } = checkNotes(noteFoldersOf(workspace.checkout));
+  sections.push(
+    ...dangling.slice(0, limit).map((problem) => `Dangling link: ${describeProblem(problem)}`),
+    ...broken.slice(0, limit).map((problem) => `Broken note: ${describeProblem(problem)}`),
+  );
   const text =
     sections.length > 0
       ? [...sections, 'Nothing was changed. Retire, supersede or forget what no longer holds.'].join('\n')
       : 'Nothing is stale, duplicated or in conflict.';
-  return { text, stale, duplicates, conflicts };
+  return { text, stale, duplicates, conflicts, dangling, broken };
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { choice } from '../model/choice';
 import { isLesson, type Item, ITEM_KINDS, type ItemKind } from '../model/items';
 import { queryTermsOf } from '../model/terms';
 import { unique } from '../model/text';
@@ -6,7 +7,7 @@ import { type Fact, factsOf, factsText, type Row, rowOf, rowText } from './descr
 import { findItem } from './find-item';
 import { normalTag } from './lessons';
 import { openMemory } from './open-memory';
-import { anyText, choice, name, operation, pageSize, wholeNumber } from './operation';
+import { anyText, name, operation, pageSize, wholeNumber } from './operation';
 
 export interface Listing {
   text: string;

@@ -1,10 +1,11 @@
 import * as z from 'zod/mini';
+import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { shortId } from '../model/ids';
 import { type Changes, type ItemKind, revise } from '../model/items';
 import { findItem } from './find-item';
 import { openMemory } from './open-memory';
-import { anyText, choice, name, operation } from './operation';
+import { anyText, name, operation } from './operation';
 import type { Caller, Workspace } from './workspace';
 
 export const retireMemory = operation(

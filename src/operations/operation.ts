@@ -31,14 +31,6 @@ export const text = anyText.check(z.minLength(1));
 export const name = bounded(LIMITS.name).check(z.minLength(1));
 export const texts = z.array(text).check(z.maxLength(LIMITS.list));
 export const names = z.array(name).check(z.maxLength(LIMITS.list));
-/** One of a few words, in any letter case. */
-export const choice = <const T extends readonly string[]>(
-  words: T,
-): z.ZodMiniPipe<z.ZodMiniTransform, z.ZodMiniEnum<{ [W in T[number]]: W }>> =>
-  z.pipe(
-    z.transform((word) => (typeof word === 'string' ? word.trim().toLowerCase() : word)),
-    z.enum(words),
-  );
 export const wholeNumber = (min: number, max: number): z.ZodMiniNumberFormat => z.int().check(z.gte(min), z.lte(max));
 export const pageSize = z.optional(wholeNumber(1, LIMITS.inputLines));
 

@@ -1,6 +1,8 @@
 /** Every place besides the journal where a checkout's records may lie. */
+import { noteFoldersOf, noteSource } from '../library/notes';
 import { CtxError, explain } from '../model/errors';
 import type { Origin } from '../model/origin';
+import type { Checkout } from '../repo/checkout';
 import { statOf } from '../repo/files';
 import type { Journal } from '../store/journal';
 import type { OutsideSource } from '../store/outside';
@@ -9,9 +11,10 @@ import { inboxOf, inboxOrigins } from '../store/sharing';
 import { readKeys } from '../team/keyring';
 import { SharedFolder } from '../team/shared-folder';
 
-export function outsideSources(root: string, journal: Journal, warn: (warning: string) => void): OutsideSource[] {
-  const sources = inboxOrigins(journal).map((origin) => inboxSource(journal, origin));
-  const shared = new SharedFolder(root);
+export function outsideSources(checkout: Checkout, journal: Journal, warn: (warning: string) => void): OutsideSource[] {
+  const notes = noteFoldersOf(checkout).filter(({ folder }) => statOf(folder));
+  const sources = [...inboxOrigins(journal).map((origin) => inboxSource(journal, origin)), ...notes.map(noteSource)];
+  const shared = new SharedFolder(checkout.root);
   try {
     if (statOf(shared.folder)) sources.push(shared.asSource(readKeys(journal)));
   } catch (error) {

@@ -31,7 +31,7 @@ export async function recallLessons(
   limit: number,
 ): Promise<Recall<Lesson>> {
   const { items } = memory.store;
-  const filter = { kinds: LESSON_KINDS, states: ['active'] };
+  const filter = { kinds: LESSON_KINDS, states: ['active'], ofRepository: true } as const;
   const candidates = (await relevant(memory, LESSON_KINDS, focus)).filter(({ item }) => item.data.state === 'active');
   const isOpenEnded = focus.texts.length + focus.paths.length + focus.carried.length === 0;
   const newest = items.list({ ...filter, limit: FEW.lessons + 1 });
@@ -48,7 +48,7 @@ export async function recallLessons(
   );
   const chosen = checked.sort((a, b) => (b.score ?? 0) - (a.score ?? 0)).slice(0, limit);
   const all = isOpenEnded ? items.count(filter) - (candidates.length - groups.length) : groups.length;
-  return { chosen, more: all - chosen.length };
+  return { chosen, more: Math.max(0, all - chosen.length) };
 }
 
 /** Holds a lesson against today's branch and files. */

@@ -14,6 +14,7 @@ import { sharedTerms, subjectTermsOf } from '../continuity/relevance';
 import { type Session, sessionOfCall } from '../continuity/sessions';
 import { estimateTokens } from '../continuity/tokens';
 import type { WorkState } from '../continuity/work-state';
+import { choice } from '../model/choice';
 import { explain } from '../model/errors';
 import type { Contract } from '../model/events';
 import { newId } from '../model/ids';
@@ -29,7 +30,7 @@ import { ownSession } from './current-task';
 import type { Memory } from './memory';
 import { writeCapsuleView } from './mirror-views';
 import { openMemoryWithTree } from './open-memory';
-import { anyText, choice, name, operation, wholeNumber } from './operation';
+import { anyText, name, operation, wholeNumber } from './operation';
 import { servedAs, servedDraft } from './served';
 import type { Caller, Workspace } from './workspace';
 

@@ -13,6 +13,10 @@ import { acceptHandoff, addHandoff, discardHandoff, listHandoffs } from './hando
 import { restoreHandoff } from './handoff-restore';
 import { editHandoff, handoffFile, reviewHandoff } from './handoff-review';
 import { importMemory } from './import/import';
+import { adoptIntoLibrary } from './library/adopt';
+import { addProjectToLibrary, initLibrary } from './library/init';
+import { libraryStatus } from './library/status';
+import { syncLibrary } from './library/sync';
 import { map } from './map';
 import { endInterrupted } from './interrupted';
 import { addMemories, addMemory } from './memory-add';
@@ -27,6 +31,7 @@ import { overview } from './overview';
 import { pause, unpause } from './pause';
 import { policy } from './policy';
 import { preview } from './preview';
+import { promoteMemory } from './promote';
 import { resume } from './resume';
 import { stats } from './stats';
 import { awaitNews } from './team/follow';
@@ -83,6 +88,12 @@ export const OPERATIONS = {
   'share.reject': rejectShared,
   'share.awaitNews': awaitNews,
   sync,
+  'memory.promote': promoteMemory,
+  'library.init': initLibrary,
+  'library.project': addProjectToLibrary,
+  'library.status': libraryStatus,
+  'library.sync': syncLibrary,
+  'library.adopt': adoptIntoLibrary,
   doctor,
   overview,
   observe,

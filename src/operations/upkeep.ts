@@ -5,6 +5,7 @@ import { CtxError, explain, storageError } from '../model/errors';
 import { DAY } from '../model/limits';
 import { otherCheckoutRoots } from '../repo/checkout';
 import { listFolder, readText, remove, writeWhole } from '../repo/files';
+import { noteRepository } from '../repo/known';
 import { noteAnchorsOnce } from '../store/anchored';
 import { Contents } from '../store/contents';
 import type { Journal } from '../store/journal';
@@ -36,6 +37,7 @@ export async function keepUp(workspace: Workspace): Promise<void> {
       if (await expireDurable(workspace, store, policy)) store = await workspace.store();
       await eraseForgotten(workspace, store);
       if (workspace.journal.exists()) {
+        noteRepository(workspace.checkout.root);
         noteAnchorsOnce(workspace.journal.anchoredFile, [...store.newlyAnchored]);
         store.newlyAnchored.clear();
       }

@@ -8,6 +8,7 @@ import { type Checkout, findCheckout, SHARED_FOLDER } from '../repo/checkout';
 import { statOf, writeWhole } from '../repo/files';
 import { placeOf } from '../repo/head';
 import { isTracked } from '../repo/history';
+import { noteRepository } from '../repo/known';
 import { storedPath } from '../repo/paths';
 import { readTree, type Tree } from '../repo/tree';
 import { Journal } from '../store/journal';
@@ -134,6 +135,7 @@ export class Workspace {
       names: journal.append(records),
     }));
     if (journal === this.journal) this.leases().renew(by);
+    if (deliberate) noteRepository(this.checkout.root);
     if (records.some(({ kind }) => !isEventKind(kind))) {
       await this.withMirror((mirror) => mirror.copy(journal.records, names), deliberate);
     }
@@ -196,7 +198,9 @@ export class Workspace {
     const { outsideSources } = await import('./outside-sources');
     const journals = await this.journals();
     const [id] = journals.map((journal) => journal.id());
-    const file = id === undefined ? undefined : databaseFile(this.databaseFolder, id);
+    const isApart = this.checkout.id !== '.' && statOf(path.join(this.checkout.root, SHARED_FOLDER));
+    const view = isApart ? this.checkout.id : undefined;
+    const file = id === undefined ? undefined : databaseFile(this.databaseFolder, id, view);
     if (this.opened) this.opened.file ??= file;
     if (this.opened?.file !== file) this.release();
     if (!this.opened) {
@@ -205,7 +209,7 @@ export class Workspace {
     }
     this.opened.refresh(
       journals,
-      outsideSources(this.checkout.root, this.journal, (warning) => this.warn(warning)),
+      outsideSources(this.checkout, this.journal, (warning) => this.warn(warning)),
     );
     return this.opened;
   }
@@ -228,14 +232,14 @@ export class Workspace {
   }
 
   /** Calls back when any process writes, pauses or receives, and when HEAD moves. */
-  watch(onChange: () => void): () => void {
+  watch(onChange: () => void, others: readonly string[] = []): () => void {
     const journals = this.standIn ? [this.journal, this.standIn] : [this.journal];
     const paths = journals.flatMap((journal) => [journal.records.path, journal.evidence.path, journal.pauseFile]);
     const shared = path.join(this.checkout.root, SHARED_FOLDER);
     paths.push(shared, path.join(shared, 'records'), ...sharingPaths(this.journal));
     const git = this.checkout.git?.folder;
     if (git) paths.push(path.join(git, 'HEAD'), path.join(git, 'logs', 'HEAD'));
-    return watchPaths(paths, onChange);
+    return watchPaths([...paths, ...others], onChange);
   }
 
   close(): void {

@@ -1,4 +1,4 @@
-/** The one place that runs Git. It only reads: nothing here takes a lock or writes the index. */
+/** The one place that runs Git. In a user's repository it only reads: nothing takes a lock or writes the index. */
 import type { SimpleGit } from 'simple-git';
 import { CtxError, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';

@@ -12,6 +12,8 @@ export interface ItemFilter<K extends ItemKind> {
   branches?: readonly string[];
   /** Leaves out what came from elsewhere about any other branch than this one. */
   sharedOn?: string;
+  /** Leaves out what is not about this repository in particular: personal notes, and other repositories' lessons. */
+  ofRepository?: true;
   task?: string;
   pinned?: true;
   tag?: string;
@@ -125,6 +127,7 @@ function conditionOf(filter: ItemFilter<ItemKind>): [string, Value[]] {
     clauses.push('(origin IS NULL OR branch = ?)');
     values.push(filter.sharedOn);
   }
+  if (filter.ofRepository) clauses.push("(origin IS NULL OR (origin <> 'personal' AND origin NOT LIKE 'related-%'))");
   if (filter.pinned) clauses.push('pinned = 1');
   if (filter.tag !== undefined) {
     clauses.push("EXISTS (SELECT 1 FROM json_each(items.json, '$.data.tags') WHERE value = ?)");

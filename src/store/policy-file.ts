@@ -17,7 +17,7 @@ const TYPES: Record<string, string> = {
 
 export function parsePolicy(text: string): ReadPolicy {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const lineAt = (offset: number | undefined): number => lineCounter.linePos(offset ?? 0).line;
   const [syntax] = document.errors;
   if (syntax) return { line: lineAt(syntax.pos[0]), problem: syntax.message };

@@ -1,4 +1,5 @@
 import * as path from 'node:path';
+import { nameFor } from '../model/ids';
 import type { CtxRecord } from '../model/record';
 import { EventQueries } from './event-queries';
 import { ingest } from './ingest';
@@ -15,8 +16,9 @@ const RECORDS_PER_FILE_READ = 3;
 const WORTH_SAVING = 60;
 const MORE_WORTH_SAVING_PER_ITEM = 0.002;
 
-export function databaseFile(folder: string, journalId: string): string {
-  return path.join(folder, `${journalId}.v${SCHEMA_VERSION}.sqlite`);
+/** `view` sets apart the database of a checkout that holds other shared records than the rest. */
+export function databaseFile(folder: string, journalId: string, view?: string): string {
+  return path.join(folder, `${journalId}.${view ? `${nameFor(view)}.` : ''}v${SCHEMA_VERSION}.sqlite`);
 }
 
 /** The database that answers queries. It is only ever a copy: the journal can rebuild it. */

@@ -7,7 +7,8 @@ import { seal } from './seal';
 import type { Parcel } from './transport';
 
 /** These rest on evidence that only this machine has, or are one person's own choice. */
-const LOCAL_FIELDS = 'pinned snapshot session intent gaps gapsAt compliance digest request editedFirstFile'.split(' ');
+const LOCAL_FIELDS =
+  'pinned snapshot session intent gaps gapsAt compliance digest request editedFirstFile noteFile'.split(' ');
 
 /** `localPaths` maps each folder of this machine to what stands for it. `mask` applies the policy's patterns. */
 export function forSharing(

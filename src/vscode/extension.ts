@@ -17,6 +17,7 @@ import { registerSessionCommands } from './commands/session';
 import { Core } from './core';
 import { registerDiagnosis } from './diagnose';
 import { Documents } from './documents';
+import { showLibrary } from './library/library';
 import { MapIndexer } from './map-indexer';
 import { Pages } from './pages/pages';
 import { registerPreview } from './pages/preview';
@@ -56,6 +57,7 @@ const FEATURES: Record<string, Feature> = {
   'the offer of unfinished work': offerUnfinishedWork,
   'the Memory view': showMemory,
   'the Stats view': showStats,
+  'the Library view': showLibrary,
   'the sidebar': showSidebar,
   'the status bar': showStatus,
   'the ctx command': provideCommand,

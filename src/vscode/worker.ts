@@ -4,6 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { CtxError, messageOf } from '../model/errors';
 import { perform } from '../operations/table';
 import { callTool, DESTRUCTIVE, resolveCall } from '../operations/tools';
+import { watchMemory } from '../operations/watch';
 import { Workspace } from '../operations/workspace';
 import { findCheckout } from '../repo/checkout';
 import { answerSetup } from './agents/requests';
@@ -54,7 +55,7 @@ function workspaceOf(folder: string): Workspace {
   void close(folder);
   const workspace = Workspace.open(folder, setup);
   const announce = (): void => post({ kind: 'changed', folder });
-  opened.set(folder, { workspace, stopWatching: workspace.watch(announce) });
+  opened.set(folder, { workspace, stopWatching: watchMemory(workspace, announce) });
   // Whatever happened while nothing was watching.
   announce();
   return workspace;

@@ -1,7 +1,8 @@
 /** Turns edits into changes that can be shown, and then made. A file that resists is skipped, and the rest go on. */
+import * as path from 'node:path';
 import { messageOf } from '../../model/errors';
 import { unique } from '../../model/text';
-import { remove } from '../../repo/files';
+import { remove, writeWhole } from '../../repo/files';
 import { type Ledger, originalOf, readLedger, recordOf, saveLedger, type Written } from './ledger';
 import * as disk from './settings/disk';
 import { withEntries } from './settings/editor';
@@ -23,6 +24,8 @@ export interface ChangeOptions {
   dryRun?: boolean;
   /** Links that lead out of this folder are not followed: a clone may have brought them. */
   within?: string;
+  /** For a link that must give way to a file rather than be followed, the text that this file starts from. */
+  unlinked?: (file: string) => string | undefined;
 }
 
 export function addEntries(edits: readonly FileEdit[], options: ChangeOptions): Outcome {
@@ -72,19 +75,26 @@ function withRecorded(ledger: Ledger, edit: FileEdit): { known: FileEdit; writte
 /** Hosts share files, by name or through links, so edits are joined by where they lead. */
 function eachFile(
   edits: readonly FileEdit[],
-  { within }: ChangeOptions,
+  { within, unlinked, dryRun }: ChangeOptions,
   change: (edit: FileEdit, before: string | undefined) => string | undefined,
 ): Outcome {
   const byFile = new Map<string, FileEdit>();
+  const standIns = new Map<string, string>();
   for (const { file: named, format, entries } of edits) {
-    const file = disk.realPathOf(named);
+    const standIn = unlinked?.(named);
+    const file =
+      standIn === undefined
+        ? disk.realPathOf(named)
+        : path.join(disk.realPathOf(path.dirname(named)), path.basename(named));
+    if (standIn !== undefined) standIns.set(file, standIn);
     byFile.set(file, { file, format, entries: distinct([...(byFile.get(file)?.entries ?? []), ...entries]) });
   }
   const outcome: Outcome = { changes: [], skipped: [] };
   for (const [file, edit] of byFile) {
     try {
       if (within && !disk.isInside(disk.realPathOf(within), file)) throw new Error('it is outside the project');
-      const before = disk.readSettings(file);
+      if (standIns.has(file) && !dryRun) writeWhole(file, standIns.get(file)!, { mode: 0o666 });
+      const before = standIns.get(file) ?? disk.readSettings(file);
       const after = change(edit, before);
       if (after !== before) outcome.changes.push({ file, before, after });
     } catch (error) {

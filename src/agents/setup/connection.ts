@@ -1,7 +1,8 @@
 /** What connecting a host consists of, and how much of it is in place. */
 import { readFileSync } from 'node:fs';
+import type { Server } from '../../model/server';
 import { packagePath } from '../../repo/assets';
-import { type Host, instructionsEdit, type Scope, type Server, serverEdit } from './host';
+import { type Host, instructionsEdit, type Scope, serverEdit } from './host';
 import { launcherPath } from './launcher';
 import { readSettings } from './settings/disk';
 import { hasEntries } from './settings/editor';

@@ -2,15 +2,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import * as path from 'node:path';
+import type { Server } from '../../model/server';
+import { usualSpelling } from './servers';
+import { formatOf } from './settings/editor';
 import type { FileEdit, JsonObject } from './settings/entry';
 
 /** The root of a project, or undefined for the user's own settings. */
 export type Scope = string | undefined;
-
-export interface Server {
-  command: string;
-  args: string[];
-}
 
 export interface Host {
   id: string;
@@ -24,8 +22,20 @@ export interface Host {
     file(project: Scope): string;
     /** The key under which servers are listed by name. */
     key: string;
-    /** How it spells a server, where that is not `{command, args}`. */
+    /** How it spells a server, where that is not the usual way. Throws, with the reason, for one that it cannot hold. */
     spell?(server: Server): JsonObject;
+    /** Whether a bare `url` means the older transport. */
+    isUrlSse?: boolean;
+  };
+  /** Where the user's own instructions are, if not in `instructions`. */
+  ownInstructions?(project: Scope): string;
+  /** The folders of skills that it reads. The first is written to. */
+  skills(project: Scope): string[];
+  subagents: {
+    folder(project: Scope): string;
+    suffix: '.md' | '.agent.md' | '.toml';
+    /** Its front matter beside the description, where that is not the name. */
+    fields?: JsonObject;
   };
   hooks(project: Scope): FileEdit | undefined;
   /** What is left to the user. ctx never grants trust or approval. */
@@ -34,6 +44,11 @@ export interface Host {
 
 export function homeFrom(variable: string, ...usual: string[]): string {
   return path.resolve(process.env[variable] || path.join(homedir(), ...usual));
+}
+
+/** Most hosts read this folder beside their own, so one copy of a skill serves them all. */
+export function withCommonSkills(project: Scope, own: string): string[] {
+  return [path.join(project ?? homedir(), '.agents', 'skills'), path.join(own, 'skills')];
 }
 
 /** For files of which a host reads only the first: creating one would hide the others. */
@@ -50,9 +65,8 @@ export function isInstalled(host: Host): boolean {
 
 export function serverEdit({ mcp }: Host, project: Scope, name: string, server: Server, mark: string): FileEdit {
   const file = mcp.file(project);
-  const value = mcp.spell?.(server) ?? { ...server };
-  const format = file.endsWith('.toml') ? 'toml' : 'json';
-  return { file, format, entries: [{ kind: 'member', path: [mcp.key, name], value, mark }] };
+  const value = (mcp.spell ?? usualSpelling)(server);
+  return { file, format: formatOf(file), entries: [{ kind: 'member', path: [mcp.key, name], value, mark }] };
 }
 
 export function instructionsEdit(host: Host, project: Scope, name: string, text: string): FileEdit | undefined {

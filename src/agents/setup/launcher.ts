@@ -15,7 +15,7 @@ const STATE = z.object({ build: BUILD, runtimes: z.array(z.object({ path: z.stri
 type Build = z.infer<typeof BUILD>;
 type State = z.infer<typeof STATE>;
 
-const COPIED = ['dist', 'resources', 'package.json'];
+const COPIED = ['dist', 'resources', path.join('media', 'web'), 'package.json'];
 const RUNTIMES_KEPT = 4;
 const RUNNING: Runtime = { path: process.execPath, isElectron: process.versions.electron !== undefined };
 

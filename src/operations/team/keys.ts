@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
+import { choice } from '../../model/choice';
 import { CtxError } from '../../model/errors';
 import { KEY_VARIABLE, newKey, parseKeys, readKeys, storedKeys, storeKeys } from '../../team/keyring';
 import { audit } from '../audit-log';
-import { choice, name, operation, text } from '../operation';
+import { name, operation, text } from '../operation';
 
 const RESEAL = 'Once they have it, each member runs `ctx sync --again` to seal what they shared with it.';
 

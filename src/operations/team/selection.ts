@@ -6,8 +6,9 @@ import { CtxError, errnoOf } from '../../model/errors';
 import { commandsIn, pathsIn } from '../../model/fields';
 import type { Item } from '../../model/items';
 import { DAY, LIMITS } from '../../model/limits';
-import { isRelated, type Origin } from '../../model/origin';
+import { isNoteScope, isRelated, type Origin } from '../../model/origin';
 import { type CtxRecord, subjectOf } from '../../model/record';
+import { stamp } from '../../model/stamp';
 import { batchesOf } from '../../model/text';
 import { idsOf } from '../../model/trust';
 import { otherCheckoutRoots } from '../../repo/checkout';
@@ -54,7 +55,9 @@ export async function select(memory: Memory, { origin, ids, wasSent }: Candidate
         continue;
       }
       const item = memory.store.items.get(subjectOf(record));
-      if (!item || isRelated(item.origin) || memory.store.shared.isWithdrawn(origin, record)) continue;
+      const isPrivate =
+        isRelated(item?.origin) || isNoteScope(item?.origin) || (record.body.promotedTo ?? 'team') !== 'team';
+      if (!item || isPrivate || memory.store.shared.isWithdrawn(origin, record)) continue;
       const reason = obstacleTo(memory, record, item) ?? waitFor(record, memory.place.branch, branches);
       if (reason) hold(reason);
       else chosen.push(record);
@@ -69,7 +72,15 @@ export async function select(memory: Memory, { origin, ids, wasSent }: Candidate
   return selection;
 }
 
-function obstacleTo({ policy, now }: Memory, record: CtxRecord, item: Item): string | undefined {
+/** Texts about an item, as they may be committed. Throws when the policy keeps the item back. */
+export function cleanForTeam(memory: Memory, item: Item, texts: readonly string[]): string[] {
+  const records = texts.map((text) => stamp({ kind: 'note', body: { text } }, item.by, item.where));
+  const obstacle = obstacleTo(memory, { body: {} }, item);
+  if (obstacle) throw new CtxError('refused', `It is ${obstacle}.`, 'Choose another scope.');
+  return cleaner(memory)(records).map(({ body }) => String(body.text));
+}
+
+function obstacleTo({ policy, now }: Memory, record: Pick<CtxRecord, 'body' | 'add'>, item: Item): string | undefined {
   if (item.kind === 'handoff' && item.data.draft && !item.data.isEdited && item.data.state !== 'accepted') {
     return 'an unreviewed draft';
   }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
-import { LESSON_KINDS } from '../../model/items';
+import { isLesson, LESSON_KINDS } from '../../model/items';
+import { isNoteScope, NOTE_SCOPES } from '../../model/origin';
 import { command } from '../problems';
 import type { Project } from '../project';
 import type { Services } from '../services';
@@ -18,6 +19,7 @@ const MENU: [needs: RegExp, title: string, command: string][] = [
   [/^failure/, '$(output) Show Output', 'ctx.showOutput'],
   [/^(?!handoff|.* (pinned|retired))/, '$(pin) Pin', 'ctx.pinItem'],
   [/ pinned/, '$(pinned) Unpin', 'ctx.unpinItem'],
+  [/^(lesson|failure)/, '$(bookmark) Promote to a Note…', 'ctx.promoteItem'],
   [/^(?!handoff|.* retired)/, '$(archive) Retire…', 'ctx.retireItem'],
   [/./, '$(trash) Forget…', 'ctx.forgetItem'],
 ];
@@ -32,7 +34,12 @@ export function registerItemCommands({ projects, documents, pages }: Services): 
         await vscode.commands.executeCommand('ctx.reviewHandoff', { root: project.root, item: item.id });
       },
       'ctx.itemActions': offerActions,
-      'ctx.editItem': editItem,
+      async 'ctx.editItem'(project, id, target) {
+        const { item } = await project.perform('memory.show', { id });
+        if (!isNoteScope(item.origin) || !isLesson(item)) return editItem(project, id, target);
+        await vscode.window.showTextDocument(vscode.Uri.file(item.data.noteFile ?? ''));
+      },
+      'ctx.promoteItem': promote,
       'ctx.pinItem': (project, id) => project.perform('memory.pin', { id }),
       'ctx.unpinItem': (project, id) => project.perform('memory.pin', { id, off: true }),
       async 'ctx.retireItem'(project, id) {
@@ -63,6 +70,20 @@ async function offerActions(project: Project, id: string): Promise<void> {
   const entries = MENU.filter(([needs]) => needs.test(menuOf(row))).map(([, title, run]) => ({ label: title, run }));
   const chosen = await vscode.window.showQuickPick(entries, { title: label(row.headline, 80) });
   if (chosen) await vscode.commands.executeCommand(chosen.run, { root: project.root, item: id });
+}
+
+async function promote(project: Project, id: string): Promise<void> {
+  const meanings = {
+    personal: 'for you, in every project',
+    project: 'for you, in this project',
+    team: 'for everyone, in .ctx/shared',
+  };
+  const scopes = NOTE_SCOPES.map((name) => ({ label: capitalised(name), description: meanings[name], name }));
+  const scope = (await vscode.window.showQuickPick(scopes, { title: 'Promote to a Note' }))?.name;
+  if (scope)
+    await vscode.window.showTextDocument(
+      vscode.Uri.file((await project.perform('memory.promote', { id, scope })).file),
+    );
 }
 
 async function pickTask(project: Project | undefined): Promise<Target | undefined> {

@@ -18,13 +18,16 @@ export class LazyTree implements vscode.Disposable {
     name: string,
     { projects, problems }: Services,
     nodesOf: (project: Project) => Promise<Node[]>,
+    /** `one` is for a view that is the same through any project. */
+    among: 'each' | 'one' = 'each',
   ) {
     this.tree = new Tree(id);
     this.view = this.tree.view;
     const draw = async (): Promise<void> => {
-      const loaded = projects.all.filter(({ overview }) => overview);
+      const all = among === 'each' ? projects.all : projects.active ? [projects.active] : projects.all.slice(0, 1);
+      const loaded = all.filter(({ overview }) => overview);
       const nodes = new Map(await Promise.all(loaded.map(async (each) => [each, await nodesOf(each)] as const)));
-      this.tree.show(byProject(projects.all, (project) => nodes.get(project) ?? []));
+      this.tree.show(byProject(all, (project) => nodes.get(project) ?? []));
       await vscode.commands.executeCommand('setContext', `${id}.isRead`, loaded.length > 0);
     };
     this.redraw = oneAtATime(async () => {

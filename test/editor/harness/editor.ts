@@ -55,7 +55,7 @@ const SETTINGS = {
   'terminal.integrated.enablePersistentSessions': false,
   'terminal.integrated.defaultProfile.linux': 'bash',
 };
-const OFFLINE_BROWSER = [
+export const OFFLINE_BROWSER = [
   '--disable-gpu',
   '--disable-quic',
   '--disable-background-networking',

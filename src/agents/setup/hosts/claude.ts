@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { HOOK_SECONDS, hookEntries, shCommand } from '../hook-entries';
-import { homeFrom, type Host, type Scope } from '../host';
+import { firstPresent, homeFrom, type Host, type Scope } from '../host';
 
 const EVENTS = [
   'SessionStart',
@@ -23,11 +23,15 @@ export const claude: Host = {
   home,
   // A rule, because a new CLAUDE.md would stop it from reading AGENTS.md.
   instructions: (project) => join(folder(project), 'rules', 'ctx.md'),
+  ownInstructions: (project) =>
+    firstPresent([join(project ?? home(), 'CLAUDE.md')], join(folder(project), 'rules', 'library.md')),
   mcp: {
     key: 'mcpServers',
     file: (project) =>
       project ? join(project, '.mcp.json') : join(process.env.CLAUDE_CONFIG_DIR ? home() : homedir(), '.claude.json'),
   },
+  skills: (project) => [join(folder(project), 'skills')],
+  subagents: { folder: (project) => join(folder(project), 'agents'), suffix: '.md' },
   hooks: (project) => ({
     file: join(folder(project), 'settings.json'),
     format: 'json',

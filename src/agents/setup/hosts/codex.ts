@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { HOOK_SECONDS, hookCommand, hookEntries } from '../hook-entries';
-import { firstPresent, homeFrom, type Host, type Scope } from '../host';
+import { firstPresent, homeFrom, type Host, type Scope, withCommonSkills } from '../host';
+import { compact, splitVariables } from '../servers';
 
 const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PreCompact', 'Stop', 'SessionEnd'];
 /** The most that Codex allows at the end of a session. */
@@ -15,7 +16,28 @@ export const codex: Host = {
   home,
   instructions: (project) =>
     firstPresent([join(project ?? home(), 'AGENTS.override.md')], join(project ?? home(), 'AGENTS.md')),
-  mcp: { key: 'mcp_servers', file: (project) => join(folder(project), 'config.toml') },
+  mcp: {
+    key: 'mcp_servers',
+    file: (project) => join(folder(project), 'config.toml'),
+    spell(server) {
+      if (server.transport) throw new Error('it has no SSE transport');
+      const {
+        fixed: { headers: http_headers, ...fixed },
+        passed,
+        bearer,
+        headers,
+      } = splitVariables(server);
+      return compact({
+        ...fixed,
+        env_vars: passed,
+        bearer_token_env_var: bearer,
+        http_headers,
+        env_http_headers: headers,
+      });
+    },
+  },
+  skills: (project) => withCommonSkills(project, folder(project)),
+  subagents: { folder: (project) => join(folder(project), 'agents'), suffix: '.toml' },
   hooks: (project) => ({
     file: join(folder(project), 'hooks.json'),
     format: 'json',

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { HOOK_SECONDS, hookCommand, hookEntries, shCommand, windowsCommand } from '../hook-entries';
-import { firstPresent, homeFrom, type Host } from '../host';
+import { firstPresent, homeFrom, type Host, type Scope, withCommonSkills } from '../host';
 import type { JsonObject } from '../settings/entry';
 
 const EVENTS = ['sessionStart', 'userPromptSubmitted', 'postToolUse', 'preCompact', 'agentStop', 'sessionEnd'];
 const home = (): string => homeFrom('COPILOT_HOME', '.copilot');
+const folder = (project: Scope): string => (project ? join(project, '.github') : home());
 
 /** The command line, and VS Code, which reads the same files. */
 export const copilot: Host = {
@@ -12,7 +13,7 @@ export const copilot: Host = {
   title: 'Copilot',
   programs: ['copilot'],
   home,
-  instructions: (project) => join(project ? join(project, '.github') : home(), 'copilot-instructions.md'),
+  instructions: (project) => join(folder(project), 'copilot-instructions.md'),
   mcp: {
     key: 'mcpServers',
     file(project) {
@@ -21,6 +22,8 @@ export const copilot: Host = {
       return firstPresent([usual, join(project, '.github', 'mcp.json')], usual);
     },
   },
+  skills: (project) => withCommonSkills(project, folder(project)),
+  subagents: { folder: (project) => join(folder(project), 'agents'), suffix: '.agent.md' },
   hooks(project) {
     const commands = (event: string): JsonObject =>
       project
@@ -30,7 +33,7 @@ export const copilot: Host = {
           }
         : { command: hookCommand('copilot', event, project) };
     return {
-      file: join(project ? join(project, '.github') : home(), 'hooks', 'ctx.json'),
+      file: join(folder(project), 'hooks', 'ctx.json'),
       format: 'json',
       entries: [
         { kind: 'required', key: 'version', value: 1 },

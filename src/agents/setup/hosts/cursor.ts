@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { HOOK_SECONDS, hookCommand, hookEntries } from '../hook-entries';
-import type { Host, Scope } from '../host';
+import { type Host, type Scope, withCommonSkills } from '../host';
+import { withVariablesAs } from '../servers';
 
 const EVENTS = [
   'sessionStart',
@@ -25,8 +26,13 @@ export const cursor: Host = {
   mcp: {
     key: 'mcpServers',
     file: (project) => join(folder(project), 'mcp.json'),
-    spell: (server) => ({ type: 'stdio', ...server }),
+    spell: ({ transport, ...server }) => ({
+      ...(server.url ? {} : { type: 'stdio' }),
+      ...withVariablesAs('${env:$1}', server),
+    }),
   },
+  skills: (project) => withCommonSkills(project, folder(project)),
+  subagents: { folder: (project) => join(folder(project), 'agents'), suffix: '.md' },
   hooks: (project) => ({
     file: join(folder(project), 'hooks.json'),
     format: 'json',

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { HOOK_SECONDS, hookCommand, hookEntries } from '../hook-entries';
-import { homeFrom, type Host, type Scope } from '../host';
+import { homeFrom, type Host, type Scope, withCommonSkills } from '../host';
+import { compact } from '../servers';
 
 /** Without PreCompress, which fires before every request whether or not anything is compressed. */
 const EVENTS = ['SessionStart', 'BeforeAgent', 'AfterTool', 'AfterAgent', 'SessionEnd'];
 const home = (): string => join(homeFrom('GEMINI_CLI_HOME'), '.gemini');
-const settings = (project: Scope): string => join(project ? join(project, '.gemini') : home(), 'settings.json');
+const folder = (project: Scope): string => (project ? join(project, '.gemini') : home());
+const settings = (project: Scope): string => join(folder(project), 'settings.json');
 
 export const gemini: Host = {
   id: 'gemini',
@@ -13,7 +15,14 @@ export const gemini: Host = {
   programs: ['gemini'],
   home,
   instructions: (project) => join(project ?? home(), 'GEMINI.md'),
-  mcp: { key: 'mcpServers', file: settings },
+  mcp: {
+    key: 'mcpServers',
+    file: settings,
+    spell: ({ url, transport, ...server }) => compact({ [transport ? 'url' : 'httpUrl']: url, ...server }),
+    isUrlSse: true,
+  },
+  skills: (project) => withCommonSkills(project, folder(project)),
+  subagents: { folder: (project) => join(folder(project), 'agents'), suffix: '.md' },
   hooks: (project) => ({
     file: settings(project),
     format: 'json',

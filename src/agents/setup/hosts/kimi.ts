@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { HOOK_SECONDS, hookCommand, hookMark } from '../hook-entries';
-import { homeFrom, type Host } from '../host';
+import { homeFrom, type Host, type Scope, withCommonSkills } from '../host';
+import { compact, splitVariables } from '../servers';
 import type { Entry } from '../settings/entry';
 
 const EVENTS = [
@@ -13,6 +14,7 @@ const EVENTS = [
   'SessionEnd',
 ];
 const home = (): string => homeFrom('KIMI_CODE_HOME', '.kimi-code');
+const folder = (project: Scope): string => (project ? join(project, '.kimi-code') : home());
 
 export const kimi: Host = {
   id: 'kimi',
@@ -20,7 +22,18 @@ export const kimi: Host = {
   programs: ['kimi'],
   home,
   instructions: (project) => join(project ?? home(), 'AGENTS.md'),
-  mcp: { key: 'mcpServers', file: (project) => join(project ? join(project, '.kimi-code') : home(), 'mcp.json') },
+  mcp: {
+    key: 'mcpServers',
+    file: (project) => join(folder(project), 'mcp.json'),
+    spell(server) {
+      // Its servers inherit its environment, so what is only passed on needs no entry.
+      const { fixed, bearer, headers } = splitVariables(server);
+      if (Object.keys(headers).length > 0) throw new Error('it can fill in a variable only as a bearer token');
+      return compact({ ...fixed, bearerTokenEnvVar: bearer });
+    },
+  },
+  skills: (project) => withCommonSkills(project, folder(project)),
+  subagents: { folder: (project) => join(folder(project), 'agents'), suffix: '.md' },
   hooks: (project) =>
     project ? undefined : { file: join(home(), 'config.toml'), format: 'toml', entries: EVENTS.map(entryFor) },
   steps: (project) =>

@@ -3,10 +3,12 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { packagePath } from '../../../repo/assets';
 import { ctxHome } from '../../../repo/home';
-import { firstPresent, homeFrom, type Host } from '../host';
+import { firstPresent, homeFrom, type Host, type Scope, withCommonSkills } from '../host';
+import { compact, withVariablesAs } from '../servers';
 
 const home = (): string =>
   resolve(process.env.OPENCODE_CONFIG_DIR || join(homeFrom('XDG_CONFIG_HOME', '.config'), 'opencode'));
+const folder = (project: Scope): string => (project ? join(project, '.opencode') : home());
 
 export const opencode: Host = {
   id: 'opencode',
@@ -23,13 +25,20 @@ export const opencode: Host = {
       const usual = join(project ?? home(), 'opencode.json');
       return firstPresent([usual, `${usual}c`], usual);
     },
-    spell: ({ command, args }) => ({ type: 'local', command: [command, ...args] }),
+    spell(server) {
+      const { command, args = [], env, url, headers } = withVariablesAs('{env:$1}', server);
+      return compact(
+        url ? { type: 'remote', url, headers } : { type: 'local', command: [command, ...args], environment: env },
+      );
+    },
   },
+  skills: (project) => withCommonSkills(project, folder(project)),
+  subagents: { folder: (project) => join(folder(project), 'agents'), suffix: '.md', fields: { mode: 'subagent' } },
   hooks(project) {
     const plugin = readFileSync(packagePath('resources', 'agents', 'opencode-plugin.mjs'), 'utf8');
     const text = project ? plugin : plugin.replace("'.ctx'", () => JSON.stringify(resolve(ctxHome())));
     return {
-      file: join(project ? join(project, '.opencode') : home(), 'plugins', 'ctx.js'),
+      file: join(folder(project), 'plugins', 'ctx.js'),
       format: 'file',
       entries: [{ kind: 'file', text, mark: 'Written by `ctx init`' }],
     };

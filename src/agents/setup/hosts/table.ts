@@ -10,6 +10,11 @@ import { opencode } from './opencode';
 
 export const HOSTS: readonly Host[] = [copilot, claude, codex, gemini, cursor, opencode, kimi];
 
+/** Each entry may name several, with commas. */
+export function hostsNamed(names: readonly string[]): Host[] {
+  return [...new Set(names.flatMap((entry) => entry.split(',')).map(hostNamed))];
+}
+
 export function hostNamed(name: string): Host {
   const wanted = name.trim().toLowerCase();
   const host = HOSTS.find(({ id, title }) => [id, title.toLowerCase().replace(' ', '-')].includes(wanted));

@@ -1,8 +1,8 @@
 /** Adds entries to the text of a settings file and takes them out, whatever its format. */
 import type { Editor, FileEdit, Format } from './entry';
-import { json } from './json';
+import { json, readJson } from './json';
 import { markdown, wholeFile } from './prose';
-import { toml } from './toml';
+import { readToml, toml } from './toml';
 
 const EDITORS: Record<Format, Editor> = { json, toml, markdown, file: wholeFile };
 const BOM = '\uFEFF';
@@ -21,6 +21,15 @@ export function withoutEntries(text: string, edit: FileEdit): string {
 export function hasEntries(text: string, { format, entries }: FileEdit, which: 'some' | 'every'): boolean {
   const body = text.startsWith(BOM) ? text.slice(1) : text;
   return entries.filter(({ kind }) => kind !== 'required')[which]((entry) => EDITORS[format].has(body, entry));
+}
+
+/** The value of a JSON or TOML file. */
+export function valueOf(text: string, format: Format): unknown {
+  return (format === 'toml' ? readToml : readJson)(text.startsWith(BOM) ? text.slice(1) : text);
+}
+
+export function formatOf(file: string): Format {
+  return file.endsWith('.toml') ? 'toml' : 'json';
 }
 
 export function isEmpty(text: string): boolean {

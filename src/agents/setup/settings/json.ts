@@ -41,6 +41,11 @@ export const json: Editor = {
   },
 };
 
+export function readJson(text: string): unknown {
+  const root = rootOf(text);
+  return root && getNodeValue(root);
+}
+
 /** Undefined for a text of nothing but space and comments. */
 function rootOf(text: string): Node | undefined {
   const errors: ParseError[] = [];

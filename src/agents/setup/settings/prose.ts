@@ -30,6 +30,21 @@ export const wholeFile: Editor = {
   remove: (text, entry) => (wholeFile.has(text, entry) ? '' : text),
 };
 
+/** What stands between a block's markers, with plain line ends. */
+export function readBlock(text: string, name: string): string | undefined {
+  const span = spanOf(text, name);
+  return (
+    span &&
+    text
+      .slice(...span)
+      .trim()
+      .split(/\r?\n/)
+      .slice(1, -1)
+      .join('\n')
+      .trim()
+  );
+}
+
 function marker(name: string, side: 'begin' | 'end'): string {
   return `<!-- ${name}:${side} -->`;
 }

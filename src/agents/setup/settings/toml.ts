@@ -23,11 +23,11 @@ interface Table {
 }
 
 export const toml: Editor = {
-  has: (text, entry) => holds(read(text), entry),
+  has: (text, entry) => holds(readToml(text), entry),
 
   add(text, entry) {
     if (entry.kind !== 'member' && entry.kind !== 'element') throw new Error(`TOML cannot hold a ${entry.kind}`);
-    const root = read(text);
+    const root = readToml(text);
     const present = valueAt(root, entry.path);
     if (!holds(root, entry)) {
       if (entry.kind === 'member' && present !== undefined) throw nameTaken(entry.path);
@@ -52,7 +52,7 @@ export const toml: Editor = {
   },
 };
 
-function read(text: string): unknown {
+export function readToml(text: string): unknown {
   try {
     return parse(text);
   } catch (error) {

@@ -1,0 +1,135 @@
+/** Reads, writes and clears a spot. Every file is replaced whole, and no write goes through a link into the library. */
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { newId } from '../../model/ids';
+import { readBytes, remove, statOf, TEMPORARY_SUFFIX, writeWhole } from '../../repo/files';
+import * as disk from '../setup/settings/disk';
+import { formatOf, isEmpty, valueOf, withEntries, withoutEntries } from '../setup/settings/editor';
+import { type FileEdit, isObject, type JsonObject, valueAt } from '../setup/settings/entry';
+import { readBlock } from '../setup/settings/prose';
+import { BLOCK, entryParts, LINK, type Parts, type Placement, type Spot, textParts } from './placement';
+
+/** Undefined where nothing is there. Of a folder, only `names` are read. `links` are where ctx's own link may lead. */
+export function readSpot(
+  spot: Spot,
+  names: readonly string[],
+  isOwnLink: (target: string) => boolean,
+): Parts | undefined {
+  const { file, form, root } = spot;
+  const target = statOf(file)?.isSymbolicLink() ? path.resolve(path.dirname(file), fs.readlinkSync(file)) : undefined;
+  // The user's settings may be a link to where they keep them. That is followed, and no other.
+  const isLink = target !== undefined && (form === 'folder' || form === 'file' || isOwnLink(target));
+  const reached = isLink ? path.dirname(file) : file;
+  if (root && !disk.isInside(root, disk.realPathOf(reached))) throw new Error('it leads out of the project');
+  if (isLink) return textParts(target, LINK);
+  if (!fs.existsSync(file)) return undefined;
+  if (form === 'folder') {
+    if (!statOf(file)?.isDirectory()) throw new Error('it is not a folder');
+    const files = names.filter((name) => name !== LINK).map((name) => [name, path.join(file, name)] as const);
+    if (files.some(([, one]) => !disk.isInside(disk.realPathOf(file), disk.realPathOf(one))))
+      throw new Error('it holds a link that leads out of it');
+    const found = files.flatMap(([name, one]) => (statOf(one) ? [[name, readBytes(one) ?? Buffer.of()] as const] : []));
+    return found.length > 0 || fs.readdirSync(file).length > 0 ? new Map(found) : undefined;
+  }
+  const text = disk.readSettings(file) ?? '';
+  if (form === 'entry') {
+    const entry = valueAt(valueOf(text, formatOf(file)), spot.path ?? []);
+    return entry === undefined ? undefined : entryParts(isObject(entry) ? entry : {});
+  }
+  const content = form === 'file' ? text : readBlock(text.replace(/^\uFEFF/, ''), BLOCK);
+  return content === undefined ? undefined : textParts(content);
+}
+
+/** `stale` names the parts that ctx wrote earlier. Those that the user added stay. */
+export function writeSpot(spot: Placement, present: Parts | undefined, stale: readonly string[]): void {
+  const { file, form, parts, source } = spot;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const isLink = present?.has(LINK);
+  if (form === 'folder') {
+    if (isLink) remove(file);
+    for (const [name, bytes] of parts) {
+      if (present?.get(name)?.equals(bytes)) continue;
+      fs.mkdirSync(path.dirname(path.join(file, name)), { recursive: true });
+      const isProgram = (statOf(path.join(source, name))?.mode ?? 0) & 0o100;
+      writeWhole(path.join(file, name), bytes, { mode: isProgram ? 0o777 : 0o666 });
+    }
+    return removeFiles(
+      file,
+      stale.filter((name) => !parts.has(name)),
+    );
+  }
+  const added = [...(present ?? [])].filter(([name]) => !stale.includes(name));
+  const edit = editOf(spot, new Map([...added, ...parts]));
+  const before = isLink || form === 'file' ? '' : (disk.readSettings(file) ?? '');
+  const after =
+    form === 'file'
+      ? String(parts.get(''))
+      : withEntries(form === 'entry' ? withoutEntries(before, edit) : before, edit);
+  if (isLink) return writeWhole(file, after, { mode: 0o666 });
+  disk.assertWritable(file);
+  disk.writeSettings(disk.realPathOf(file), after);
+}
+
+/** Returns false where the system allows no links. What is there now gives way only once the link exists. */
+export function linkSpot({ file, source, form }: Placement, present: Parts | undefined): boolean {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const temporary = path.join(path.dirname(file), `.${newId()}.${process.pid}${TEMPORARY_SUFFIX}`);
+  try {
+    fs.symlinkSync(source, temporary, form === 'folder' ? 'junction' : 'file');
+  } catch {
+    return false;
+  }
+  try {
+    const isFolder = statOf(file)?.isDirectory();
+    const copied = [...(present?.keys() ?? [])];
+    if (
+      isFolder &&
+      fs.readdirSync(file, { recursive: true, withFileTypes: true }).filter((one) => !one.isDirectory()).length >
+        copied.length
+    ) {
+      throw new Error('it holds files of your own, which a link would hide: move them into the library');
+    }
+    if (isFolder) fs.rmSync(file, { recursive: true });
+    else if (form === 'folder') remove(file);
+    fs.renameSync(temporary, file);
+    return true;
+  } finally {
+    remove(temporary);
+  }
+}
+
+export function clearSpot(spot: Spot, present: Parts, isCreated: boolean): void {
+  const { file, form } = spot;
+  if (present.has(LINK) || form === 'file') return remove(file);
+  if (form === 'folder') return removeFiles(file, [...present.keys()]);
+  const after = withoutEntries(disk.readSettings(file) ?? '', editOf(spot, present));
+  if (isCreated && isEmpty(after)) return remove(file);
+  disk.assertWritable(file);
+  disk.writeSettings(disk.realPathOf(file), after);
+}
+
+/** A file's text, had it always held the library's instructions as a block rather than been a link to them. */
+export function asBlock(instructions: string): string {
+  return withEntries('', {
+    file: '',
+    format: 'markdown',
+    entries: [{ kind: 'block', name: BLOCK, text: instructions }],
+  });
+}
+
+function editOf({ file, form, path: keys = [] }: Spot, parts: Parts): FileEdit {
+  if (form !== 'entry')
+    return { file, format: 'markdown', entries: [{ kind: 'block', name: BLOCK, text: String(parts.get('')) }] };
+  const value = Object.fromEntries([...parts].map(([name, json]) => [name, JSON.parse(String(json))])) as JsonObject;
+  // The state says whose it is, so any value bears the mark.
+  return { file, format: formatOf(file), entries: [{ kind: 'member', path: keys, value, mark: '' }] };
+}
+
+function removeFiles(folder: string, names: readonly string[]): void {
+  for (const name of names.filter((one) => one !== LINK)) {
+    remove(path.join(folder, name));
+    for (let inner = path.dirname(path.join(folder, name)); disk.isInside(folder, inner); inner = path.dirname(inner)) {
+      disk.removeIfEmpty(inner);
+    }
+  }
+}

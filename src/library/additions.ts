@@ -1,0 +1,104 @@
+/** Puts new files into the library. It never replaces one. */
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { stringify } from 'smol-toml';
+import { CtxError, storageError } from '../model/errors';
+import type { Fields } from '../model/record';
+import { unique } from '../model/text';
+import { packagePath } from '../repo/assets';
+import type { Checkout } from '../repo/checkout';
+import { readText, statOf, writeWhole } from '../repo/files';
+import { remotesOf } from '../repo/identity';
+import { entryIn } from './documents';
+import { libraryFolder, portablePath } from './location';
+import { mainRootOf, projectNames, projectOf, readProjects, type Selection } from './projects';
+
+export function hasLibrary(folder = libraryFolder()): boolean {
+  return statOf(entryIn(folder, 'library.toml')) !== undefined;
+}
+
+export function requireLibrary(): string {
+  const folder = libraryFolder();
+  if (hasLibrary(folder)) return folder;
+  throw new CtxError('not-found', `There is no library in ${folder}.`, 'Make one with `ctx library init`.');
+}
+
+export function createLibrary(folder: string): void {
+  for (const name of ['skills', 'subagents', 'mcp', 'notes', 'projects'])
+    fs.mkdirSync(path.join(folder, name), { recursive: true });
+  addFile(entryIn(folder, 'instructions.md'), '');
+  addFile(
+    path.join(folder, 'skills', 'ctx-notes', 'SKILL.md'),
+    fs.readFileSync(packagePath('resources', 'skills', 'ctx-notes', 'SKILL.md')),
+  );
+  addFile(path.join(folder, 'library.toml'), fs.readFileSync(packagePath('resources', 'library', 'library.toml')));
+}
+
+/** The checkout's project, which is made if the library has none for it. */
+export function ensureProject(library: string, checkout: Checkout, wanted?: string): Selection {
+  const known = projectOf(readProjects(library, []), checkout);
+  if (known) return known;
+  const root = mainRootOf(checkout);
+  const base =
+    wanted ??
+    (path
+      .basename(root)
+      .replace(/[^\w.-]+/g, '-')
+      .replace(/^[\W_]+|[\W_]+$/g, '')
+      .slice(0, 60) ||
+      'project');
+  const taken = projectNames(library).map((name) => name.toLowerCase());
+  let name = base;
+  for (let n = 2; taken.includes(name.toLowerCase()); n++) name = `${base}-${n}`;
+  addProject(library, name, { remotes: remotesOf(checkout).slice(0, 1), paths: [portablePath(root)] });
+  addFile(path.join(library, 'projects', name, 'instructions.md'), '');
+  const made = readProjects(library, []).find((project) => project.name === name);
+  if (made) return made;
+  throw new CtxError('usage', `name: ${name} is not a safe file name.`, 'Use letters, digits, dots, - and _.');
+}
+
+export function addProject(library: string, name: string, fields: Fields): void {
+  addFile(path.join(library, 'projects', name, 'project.toml'), projectText(fields));
+}
+
+export function projectText(fields: Fields): string {
+  return tomlOf({ remotes: [], paths: [], mode: 'link', skills: [], subagents: [], mcp: [], ...fields });
+}
+
+export function tomlOf(fields: object): string {
+  return `${stringify(fields).trim()}\n`;
+}
+
+/** Adds names to one of a selection's lists, and keeps the rest of its file. Where the user has no list, none is needed. */
+export function select(selection: Selection, key: 'skills' | 'subagents' | 'mcp', names: readonly string[]): void {
+  const { file } = selection.document;
+  const present = selection[key];
+  if (names.every((name) => present?.includes(name) ?? selection.name === undefined)) return;
+  const line = tomlOf({ [key]: unique([...(present ?? []), ...names]) });
+  const text = readText(file) ?? '';
+  const list = new RegExp(String.raw`^[ \t]*${key}\s*=\s*(\[(#.*|[^\]#])*\]|".*"|'.*')`, 'im');
+  writeWhole(file, list.test(text) ? text.replace(list, () => line.trim()) : `${text.trimEnd()}\n${line}`, {
+    mode: 0o666,
+  });
+}
+
+/** Returns whether the file was missing. */
+export function addFile(file: string, content: string | Buffer, mode = 0o666): boolean {
+  if (statOf(file)) return false;
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    writeWhole(file, content, { durable: true, exclusive: true, mode });
+    return true;
+  } catch (error) {
+    throw storageError(error, path.dirname(file));
+  }
+}
+
+/** Adds a text to the instructions, unless they hold it already. */
+export function addInstructions(folder: string, text: string): void {
+  const file = entryIn(folder, 'instructions.md');
+  const present = (readText(file) ?? '').replace(/\r\n?/g, '\n').trim();
+  if (present.includes(text)) return;
+  fs.mkdirSync(folder, { recursive: true });
+  writeWhole(file, `${[present, text].filter(Boolean).join('\n\n')}\n`, { durable: true, mode: 0o666 });
+}

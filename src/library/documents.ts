@@ -1,0 +1,158 @@
+/** Reads the files that people edit by hand: TOML, and Markdown with front matter. A fault names its file and line. */
+import { statSync } from 'node:fs';
+import * as path from 'node:path';
+import { parse, TomlError } from 'smol-toml';
+import * as z from 'zod/mini';
+import { LIMITS } from '../model/limits';
+import type { Fields } from '../model/record';
+import { oneLine } from '../model/text';
+import { listFolder, readText } from '../repo/files';
+
+export interface Problem {
+  file: string;
+  line?: number;
+  reason: string;
+}
+
+export class BrokenFile extends Error {
+  constructor(readonly problem: Problem) {
+    super(describeProblem(problem));
+  }
+}
+
+export interface Document {
+  file: string;
+  text: string;
+  /** The table of a TOML file, or the front matter. Its own keys are in lower case. */
+  fields: Fields;
+  /** What follows the front matter. */
+  body: string;
+}
+
+const FRONT_MATTER = /^(\s*)---[ \t]*\n([^]*?)^(?:---|\.\.\.)[ \t]*$\n?/my;
+const SAFE_NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9]([\w.-]{0,62}[a-z0-9])?$/i;
+const KINDS: Record<string, string> = {
+  array: 'a list',
+  record: 'a table',
+  object: 'a table',
+  boolean: 'true or false',
+};
+
+// The parser is slow to load, and a resume needs it only when a note has changed.
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+export const yaml = (): typeof import('yaml') => require('yaml') as typeof import('yaml');
+
+/** A list, which may also be written as one text with commas. */
+export const LIST = z.pipe(
+  z.transform((given) =>
+    (typeof given === 'string' ? given.split(',') : [given].flat()).map((one) =>
+      typeof one === 'number' ? String(one) : one,
+    ),
+  ),
+  z.array(z.string().check(z.trim())),
+);
+
+export function describeProblem({ file, line, reason }: Problem): string {
+  return oneLine(`${file}${line ? `, line ${line}` : ''}: ${reason}`, 500);
+}
+
+/** Runs `read`, and turns a file that it cannot read into a problem on the list. */
+export function attempt<T>(problems: Problem[], file: string, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    problems.push(error instanceof BrokenFile ? error.problem : { file, reason: (error as Error).message });
+    return undefined;
+  }
+}
+
+/** The path of an entry in whatever letter case it was saved. */
+export function entryIn(folder: string, name: string): string {
+  const names = listFolder(folder);
+  const found = names.includes(name) ? name : names.find((one) => one.toLowerCase() === name.toLowerCase());
+  return path.join(folder, found ?? name);
+}
+
+export function assertSafeName(name: string, file: string, line?: number): void {
+  if (SAFE_NAME.test(name)) return;
+  const reason = `"${oneLine(name, 80)}" is not a safe file name: use letters, digits, dots, - and _`;
+  throw new BrokenFile({ file, line, reason });
+}
+
+export function readPlain(file: string): string {
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (!stat?.isFile()) throw new BrokenFile({ file, reason: 'it is missing, or a link that leads nowhere' });
+  if (stat.size > LIMITS.noteBytes)
+    throw new BrokenFile({ file, reason: `it is larger than ${LIMITS.noteBytes / 1024} KiB` });
+  return (readText(file) ?? '').replace(/\r\n?/g, '\n');
+}
+
+export function readToml(file: string): Document {
+  const text = readPlain(file);
+  try {
+    return { file, text, fields: lowerKeys(parse(text)), body: '' };
+  } catch (error) {
+    // The rest of the parser's message quotes the file, which may hold a key.
+    throw error instanceof TomlError
+      ? new BrokenFile({ file, line: error.line, reason: error.message.split('\n')[0]! })
+      : error;
+  }
+}
+
+export function readMarkdown(file: string, text = readPlain(file)): Document {
+  FRONT_MATTER.lastIndex = 0;
+  const [whole = '', lead = '', matter = ''] = FRONT_MATTER.exec(text) ?? [];
+  const lineOf = (offset: number): number => `${lead}\n${matter.slice(0, offset)}`.split('\n').length;
+  if (!whole && /^\s*---[ \t]*\n\w+:/.test(text))
+    throw new BrokenFile({ file, line: 1, reason: 'its front matter has no closing ---' });
+  if (!matter.trim()) return { file, text, fields: {}, body: text.slice(whole.length).trim() };
+  const document = yaml().parseDocument(matter, { prettyErrors: false });
+  const [error] = document.errors;
+  if (error)
+    throw new BrokenFile({ file, line: lineOf(error.pos[0]), reason: `in its front matter: ${error.message}` });
+  const fields: unknown = document.toJS() ?? {};
+  if (typeof fields !== 'object' || Array.isArray(fields)) {
+    throw new BrokenFile({ file, line: lineOf(0), reason: 'its front matter must be lines of KEY: VALUE' });
+  }
+  return { file, text, fields: lowerKeys(fields as Fields), body: text.slice(whole.length).trim() };
+}
+
+export function markdownOf(fields: Fields, body: string): string {
+  const matter = yaml().stringify(fields, { lineWidth: 0 });
+  return `${matter === '{}\n' ? '' : `---\n${matter}---\n\n`}${body.trim()}\n`;
+}
+
+export function fieldsOf<T>(document: Document, shape: z.ZodMiniType<T>): T {
+  const { data, error } = shape.safeParse(document.fields, { reportInput: true });
+  const issue = error?.issues[0];
+  if (!issue) return data!;
+  const key =
+    issue.code === 'unrecognized_keys'
+      ? (issue.keys[0] ?? '')
+      : issue.path.filter((step) => typeof step === 'string').join('.');
+  const fault =
+    issue.code === 'unrecognized_keys'
+      ? 'is not a known key'
+      : issue.input === undefined
+        ? 'is missing'
+        : `must be ${issue.code === 'invalid_value' ? `one of ${issue.values.join(', ')}` : issue.code === 'invalid_type' ? (KINDS[issue.expected] ?? 'text') : 'valid'}`;
+  throw new BrokenFile({
+    file: document.file,
+    line: lineWith(document, key.split('.').at(-1)!),
+    reason: `${key} ${fault}`,
+  });
+}
+
+/** The first line that holds a word, comments aside. */
+export function lineWith({ text }: Pick<Document, 'text'>, word: string): number {
+  const holds = (line: string): boolean => !/^\s*#/.test(line) && line.toLowerCase().includes(word.toLowerCase());
+  return Math.max(1, text.split('\n').findIndex(holds) + 1);
+}
+
+function lowerKeys(fields: Fields): Fields {
+  return Object.fromEntries(
+    Object.entries(fields)
+      .filter(([, value]) => value !== null)
+      .map(([key, value]) => [key.trim().toLowerCase(), value]),
+  );
+}

@@ -1,0 +1,138 @@
+/** Markdown notes, read as lessons that lie outside the journal. */
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import * as z from 'zod/mini';
+import { choice } from '../model/choice';
+import { staysInside } from '../model/fields';
+import { keyedId } from '../model/ids';
+import { LESSON_KINDS } from '../model/items';
+import { LIMITS } from '../model/limits';
+import type { NoteScope } from '../model/origin';
+import type { CtxRecord } from '../model/record';
+import { stamp } from '../model/stamp';
+import { clip, oneLine } from '../model/text';
+import { type Checkout, SHARED_FOLDER } from '../repo/checkout';
+import { listFolder, statOf } from '../repo/files';
+import type { OutsideSource } from '../store/outside';
+import { attempt, describeProblem, fieldsOf, LIST, type Problem, readMarkdown, readPlain } from './documents';
+import { libraryFolder } from './location';
+import { projectOf, readProjects } from './projects';
+
+export interface NoteFolder {
+  scope: NoteScope;
+  folder: string;
+}
+
+export interface Note {
+  file: string;
+  title: string;
+  text: string;
+  body: string;
+  fields: z.infer<typeof FRONT_MATTER>;
+}
+
+/** `[[name]]`, `[[name#heading]]` or `[[name|label]]`. */
+export const WIKILINK = /\[\[([^[\]|#\n]{1,300})(?:#[^[\]|\n]{0,300})?(?:\|([^[\]\n]{0,300}))?\]\]/g;
+
+const FRONT_MATTER = z.object({
+  title: z.optional(z.coerce.string()),
+  kind: z.optional(choice(LESSON_KINDS)),
+  tags: z.optional(LIST),
+  files: z.optional(LIST),
+  pinned: z.optional(z.boolean()),
+  retired: z.optional(z.boolean()),
+  updated: z.optional(z.coerce.date()),
+});
+
+/** The folders that bear on a checkout, whether or not they exist yet. */
+export function noteFoldersOf(checkout: Checkout): NoteFolder[] {
+  const library = libraryFolder();
+  const project = projectOf(readProjects(library, []), checkout);
+  const team = path.join(checkout.root, SHARED_FOLDER, 'notes');
+  // A clone could aim a link anywhere.
+  const isLinked = [team, path.dirname(team), path.dirname(path.dirname(team))].some((one) =>
+    statOf(one)?.isSymbolicLink(),
+  );
+  return [
+    { scope: 'personal', folder: path.join(library, 'notes') },
+    ...(project ? [{ scope: 'project' as const, folder: path.join(project.folder, 'notes') }] : []),
+    ...(isLinked ? [] : [{ scope: 'team' as const, folder: team }]),
+  ];
+}
+
+export function noteSource(place: NoteFolder): OutsideSource {
+  return {
+    origin: place.scope,
+    place: place.folder,
+    versions: () => listNotes(place),
+    read(name) {
+      const problems: Problem[] = [];
+      const note = readNote(place, name, problems);
+      return { records: note ? [recordOf(place.scope, name, note)] : [], problem: problems.map(describeProblem)[0] };
+    },
+  };
+}
+
+export function noteIdOf(scope: NoteScope, name: string): string {
+  return keyedId(`note ${scope} ${name}`, () => false);
+}
+
+/** Each note's path in the folder, with a text that changes whenever it does. */
+export function listNotes({ scope, folder }: NoteFolder): Map<string, string> {
+  const notes = new Map<string, string>();
+  const stat = scope === 'team' ? fs.lstatSync : fs.statSync;
+  const walk = (prefix: string, depth: number): void => {
+    for (const entry of listFolder(`${folder}/${prefix}`)) {
+      if (entry.startsWith('.') || notes.size >= LIMITS.notes) continue;
+      const name = prefix + entry;
+      const found = stat(`${folder}/${name}`, { throwIfNoEntry: false });
+      if (found?.isDirectory()) {
+        if (depth < LIMITS.folderDepth) walk(`${name}/`, depth + 1);
+      } else if (/\.(md|markdown)$/i.test(entry))
+        notes.set(name, `${found?.ino} ${found?.size} ${Math.round(found?.ctimeMs ?? 0)}`);
+    }
+  };
+  walk('', 0);
+  return notes;
+}
+
+/** A note whose front matter is broken is still read, without it. */
+export function readNote({ scope, folder }: NoteFolder, name: string, problems: Problem[]): Note | undefined {
+  const file = path.join(folder, name);
+  const text = attempt(problems, file, () => {
+    if (scope === 'team' && statOf(file)?.isSymbolicLink()) throw new Error('it is a link');
+    return readPlain(file);
+  });
+  if (!text?.trim()) return undefined;
+  const document = attempt(problems, file, () => readMarkdown(file, text));
+  const fields = (document && attempt(problems, file, () => fieldsOf(document, FRONT_MATTER))) ?? {};
+  const whole = document?.body ?? text.replace(/^\s*---[^]*?\n---/, '').trim();
+  const [line = '', heading] = /^#[ \t]+(.+)/.exec(whole) ?? [];
+  const title = oneLine(fields.title ?? heading ?? '', LIMITS.name);
+  return { file, title, text, body: whole.slice(line.length).trim(), fields };
+}
+
+function recordOf(scope: NoteScope, name: string, { file, title, body, fields }: Note): CtxRecord {
+  const prose = body.replace(WIKILINK, (_, target: string, label?: string) => label || target);
+  const files = fields.files
+    ?.map((one) => one.replaceAll('\\', '/').replace(/^\.\/|\/$/g, ''))
+    .filter((one) => one && staysInside(one));
+  const draft = {
+    id: noteIdOf(scope, name),
+    kind: fields.kind ?? 'note',
+    at: (fields.updated ?? fs.statSync(file, { throwIfNoEntry: false })?.mtime ?? new Date()).toISOString(),
+    body: {
+      text: clip(
+        [title && prose && !/[.!?:。]$/.test(title) ? `${title}:` : title, prose].filter(Boolean).join('\n'),
+        LIMITS.text,
+      ),
+      tags: fields.tags?.map((tag) => tag.toLowerCase().replace(/^#/, '')).filter(Boolean),
+      // A path means nothing outside its project, and only the user can pin.
+      files: scope === 'personal' ? undefined : files,
+      pinned: scope === 'team' ? undefined : fields.pinned,
+      state: fields.retired ? 'stale' : undefined,
+      noteFile: file,
+    },
+  };
+  return stamp(draft, { agent: scope === 'team' ? 'team' : 'person' }, { checkout: '.' });
+}

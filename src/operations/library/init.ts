@@ -1,0 +1,50 @@
+import * as path from 'node:path';
+import * as z from 'zod/mini';
+import { shown } from '../../agents/setup/report';
+import { createLibrary, ensureProject, hasLibrary, requireLibrary } from '../../library/additions';
+import { assertSafeName } from '../../library/documents';
+import { chooseLibraryFolder, expandHome, LIBRARY_VARIABLE, libraryFolder } from '../../library/location';
+import { CtxError, explain, messageOf, storageError } from '../../model/errors';
+import { statOf } from '../../repo/files';
+import { git } from '../../repo/git';
+import { name, operation } from '../operation';
+import type { Workspace } from '../workspace';
+
+export const initLibrary = operation({ path: z.optional(name) }, async (workspace, input) => {
+  const library = input.path === undefined ? libraryFolder() : expandHome(input.path);
+  const created = await ensureLibrary(workspace, library);
+  if (input.path !== undefined) chooseLibraryFolder(library);
+  if (libraryFolder() !== library) workspace.warn(`${LIBRARY_VARIABLE} is set, and names another folder.`);
+  const lines = [
+    `${created ? 'Made a' : 'Using the'} library in ${shown(library)}.`,
+    '`ctx library adopt` brings in what your agents have now, and `ctx library sync` hands it to them all.',
+  ];
+  return { text: lines.join('\n'), library, created };
+});
+
+export const addProjectToLibrary = operation({ name: z.optional(name) }, async ({ checkout }, input) => {
+  try {
+    if (input.name !== undefined) assertSafeName(input.name, 'name');
+  } catch (error) {
+    throw new CtxError('usage', `${messageOf(error)}.`, 'Choose another.');
+  }
+  const project = ensureProject(requireLibrary(), checkout, input.name);
+  const text = `${checkout.name} is project ${project.name}. ${shown(project.document.file)} selects what it gets.`;
+  return { text, project: project.name, file: project.document.file };
+});
+
+/** Returns whether it had to be made. */
+export async function ensureLibrary(workspace: Workspace, library: string): Promise<boolean> {
+  if (hasLibrary(library)) return false;
+  try {
+    createLibrary(library);
+  } catch (error) {
+    throw storageError(error, library);
+  }
+  if (!statOf(path.join(library, '.git'))) {
+    await git(library, ['init', '--quiet']).catch((error: unknown) =>
+      workspace.warn(`It is not under Git yet: ${explain(error)}`),
+    );
+  }
+  return true;
+}

@@ -1,0 +1,165 @@
+/** Reads the library, and holds it against the user's settings and every checkout of its projects on this machine. */
+import { existsSync } from 'node:fs';
+import * as path from 'node:path';
+import { type Host, isInstalled, type Scope } from '../../agents/setup/host';
+import { hostNamed, HOSTS, hostsNamed } from '../../agents/setup/hosts/table';
+import type { Placement, Spot } from '../../agents/sync/placement';
+import { planSteps, type Step } from '../../agents/sync/plan';
+import { readState, type State } from '../../agents/sync/state';
+import { requireLibrary } from '../../library/additions';
+import {
+  assertSafeName,
+  attempt,
+  BrokenFile,
+  type Document,
+  entryIn,
+  lineWith,
+  type Problem,
+} from '../../library/documents';
+import {
+  projectNames,
+  projectOf,
+  readProjects,
+  readUserSelection,
+  rootsOf,
+  type Selection,
+} from '../../library/projects';
+import { readResources, type Resource, RESOURCE_FOLDERS, type ResourceKind } from '../../library/resources';
+import { explain, messageOf } from '../../model/errors';
+import { unique } from '../../model/text';
+import { type Checkout, findCheckout } from '../../repo/checkout';
+import { readText } from '../../repo/files';
+import { joined, placementOf, readInstructions, type Usable } from './placements';
+
+export interface Survey {
+  library: string;
+  state: State;
+  steps: Step[];
+  /** What a host has no place or spelling for. */
+  unsupported: (Omit<Spot, 'file' | 'form'> & { source: string; reason: string })[];
+  problems: Problem[];
+  projects: Selection[];
+  resources: Resource[];
+}
+
+/** `agents` narrows it to some hosts, installed or not. */
+export function survey(checkout: Checkout, agents: readonly string[] = []): Survey {
+  const [library, state] = [requireLibrary(), readState()];
+  const problems: Problem[] = [];
+  const resources = readResources(library, problems);
+  const user = attempt(problems, library, () => readUserSelection(library));
+  const projects = readProjects(library, problems);
+  const found: Survey = { library, state, steps: [], unsupported: [], problems, projects, resources };
+  const named = hostsNamed(agents);
+  const usual = HOSTS.filter((host) => named.includes(host) || isInstalled(host));
+
+  const placements: Placement[] = [];
+  /** Whatever was written from something that cannot be read now stays as it is. */
+  const held: ((spot: Spot) => boolean)[] = [
+    ({ project }) =>
+      project === undefined
+        ? !user
+        : projectNames(library).includes(project) && !projects.some(({ name }) => name === project),
+    ({ hosts }) => named.length > 0 && !named.some(({ id }) => hosts.includes(id)),
+  ];
+  const roots = unique([checkout.root, ...state.written.flatMap(({ root }) => root ?? [])]).filter((root) =>
+    existsSync(root),
+  );
+  const owners = roots.map((root) => ({ root, owner: projectOf(projects, findCheckout(root)) }));
+  for (const selection of [...(user ? [user] : []), ...projects]) {
+    const before = problems.length;
+    const isOwn = ({ project }: Spot): boolean => project === selection.name;
+    const synced = HOSTS.filter(({ id }) => state.written.some((one) => isOwn(one) && one.hosts.includes(id)));
+    const hosts = hostsIn(selection.document, selection.agents, problems) ?? unique([...usual, ...synced]);
+    const instructions = attempt(problems, selection.folder, () => readInstructions(selection));
+    if (problems.length > before)
+      held.push((spot) => isOwn(spot) && !placements.some(({ file }) => file === spot.file));
+    const chosen = chosenBy(selection, found);
+    for (const one of chosen) {
+      if (one.kind === 'broken') held.push((spot) => isOwn(spot) && spot.kind === one.of && spot.name === one.name);
+    }
+    const usable = [...(instructions ? [instructions] : []), ...chosen.filter((one) => one.kind !== 'broken')];
+    const checkouts = unique([
+      ...rootsOf(selection),
+      ...owners.filter(({ owner }) => owner === selection).map(({ root }) => root),
+    ]);
+    for (const root of selection.name === undefined ? [undefined] : checkouts) {
+      placements.push(...usable.flatMap((resource) => place(found, resource, hosts, selection, root)));
+    }
+  }
+  const isFree = (spot: Spot): boolean => !held.some((holds) => holds(spot));
+  found.steps = planSteps(joined(placements).filter(isFree), state.written.filter(isFree));
+  found.unsupported = found.unsupported.filter(
+    ({ hosts }) => named.length === 0 || named.some(({ id }) => hosts.includes(id)),
+  );
+  found.problems = [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+  return found;
+}
+
+function place(
+  { unsupported, problems }: Survey,
+  resource: Usable,
+  hosts: readonly Host[],
+  selection: Selection,
+  root: Scope,
+): Placement[] {
+  const only = 'document' in resource ? hostsIn(resource.document, resource.agents, problems) : undefined;
+  return hosts
+    .filter((host) => only?.includes(host) ?? true)
+    .flatMap((host) => {
+      try {
+        return placementOf(resource, host, selection, root);
+      } catch (error) {
+        const { kind, name, source } = resource;
+        unsupported.push({
+          kind,
+          name,
+          source,
+          project: selection.name,
+          root,
+          hosts: [host.id],
+          reason: messageOf(error),
+        });
+        return [];
+      }
+    });
+}
+
+function hostsIn(document: Document, names: readonly string[] | undefined, problems: Problem[]): Host[] | undefined {
+  return names?.flatMap((name) => {
+    try {
+      return hostNamed(name);
+    } catch (error) {
+      problems.push({ file: document.file, line: lineWith(document, name), reason: explain(error) });
+      return [];
+    }
+  });
+}
+
+/** A project takes what it lists. So does the user, who without a list takes all that no project does. */
+function chosenBy(selection: Selection, { library, resources, projects, problems }: Survey): Resource[] {
+  const { document } = selection;
+  // A project that cannot be read is taken to list every name in its file.
+  const unread = projectNames(library)
+    .filter((name) => !projects.some((project) => project.name === name))
+    .map((name) => readText(entryIn(path.join(library, 'projects', name), 'project.toml'))?.toLowerCase())
+    .join();
+  return (Object.keys(RESOURCE_FOLDERS) as ResourceKind[]).flatMap((kind) => {
+    const all = resources.filter((one) => (one.kind === 'broken' ? one.of : one.kind) === kind);
+    const names = selection[RESOURCE_FOLDERS[kind]];
+    const listed = projects
+      .flatMap((project) => project[RESOURCE_FOLDERS[kind]] ?? [])
+      .map((name) => name.toLowerCase());
+    const isCommon = ({ name }: Resource): boolean =>
+      !listed.includes(name.toLowerCase()) && !unread.includes(name.toLowerCase());
+    if (!names) return selection.name === undefined ? all.filter(isCommon) : [];
+    const find = (name: string): Resource => {
+      const line = lineWith(document, name);
+      assertSafeName(name, document.file, line);
+      const resource = all.find((one) => one.name.toLowerCase() === name.toLowerCase());
+      if (resource) return resource;
+      throw new BrokenFile({ file: document.file, line, reason: `${RESOURCE_FOLDERS[kind]}/ has no ${name}` });
+    };
+    return unique(names.flatMap((name) => attempt(problems, document.file, () => find(name)) ?? []));
+  });
+}

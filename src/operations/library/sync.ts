@@ -1,0 +1,77 @@
+import * as z from 'zod/mini';
+import { shown } from '../../agents/setup/report';
+import { applySteps } from '../../agents/sync/apply';
+import { backUp } from '../../agents/sync/backup';
+import type { Step } from '../../agents/sync/plan';
+import { describeProblem } from '../../library/documents';
+import { counted } from '../../model/text';
+import { names, operation } from '../operation';
+import { listing, type ResourceRow, rowOf, rowsOf } from './status';
+import { survey } from './survey';
+
+const MENDED = ['missing', 'outdated', 'obsolete'];
+
+export const syncLibrary = operation(
+  {
+    agents: z.optional(names),
+    /** Resources, by name, or files, whose edits give way to the library. */
+    overwrite: z.optional(names),
+    /** Without it, nothing is written. */
+    confirm: z.optional(z.boolean()),
+    diff: z.optional(z.boolean()),
+  },
+  async ({ checkout }, { agents, overwrite = [], confirm = false, diff = false }) => {
+    const found = survey(checkout, agents);
+    const isForced = ({ state, spot }: Step): boolean =>
+      (state === 'edited' || state === 'conflict') &&
+      overwrite.some((one) => one.toLowerCase() === spot.name.toLowerCase() || one === spot.file);
+    const forced = found.steps.filter(isForced);
+    const due = found.steps.filter((step) => MENDED.includes(step.state) || isForced(step));
+    const backup = confirm && forced.length > 0 ? backUp(forced.map(({ spot }) => spot.file)) : undefined;
+    const copied = confirm
+      ? applySteps(
+          found.state,
+          due,
+          found.steps.filter(({ state }) => state === 'current'),
+        )
+      : [];
+
+    const done = due.filter(({ state }) => state !== 'blocked');
+    const changes = done.map((step) => ({ ...rowOf(step), isLink: rowOf(step).isLink && !copied.includes(step) }));
+    const left = rowsOf({
+      ...found,
+      steps: found.steps.filter((step) => step.state !== 'current' && !done.includes(step)),
+    });
+    const verbOf = ({ source, isLink, state }: ResourceRow): string =>
+      !source ? 'remove' : isLink ? 'link' : state === 'missing' ? 'write' : 'update';
+    const isContested = left.some(({ state }) => state === 'edited' || state === 'conflict');
+    const idle =
+      found.steps.length > 0 || left.length > 0
+        ? 'Nothing to sync.'
+        : 'Nothing to sync: no agent was found, or nothing is selected. Name one with --agent.';
+    const lines = [
+      changes.length === 0 ? idle : `${confirm ? 'Made' : 'A sync would make'} ${counted(changes.length, 'change')}.`,
+      ...listing(changes, verbOf, () => diff),
+      ...(left.length > 0
+        ? [
+            '',
+            'Left as it is.',
+            ...listing(
+              left,
+              ({ state }) => state,
+              () => diff,
+            ),
+          ]
+        : []),
+      isContested && '`ctx library status` shows the differences, and `--overwrite NAME` replaces them, with a backup.',
+      copied.length > 0 &&
+        `No link can be made here, so ${counted(copied.length, 'copy was', 'copies were')} written instead. Sync again after each change.`,
+      backup && `What was replaced is kept in ${shown(backup)}.`,
+      ...found.problems.map((problem) => `Problem: ${describeProblem({ ...problem, file: shown(problem.file) })}`),
+    ];
+    const text = lines.filter((line) => typeof line === 'string').join('\n');
+    const isIncomplete =
+      found.problems.length > 0 || left.some(({ state }) => state === 'conflict' || state === 'blocked');
+    return { text, applied: confirm, changes, left, problems: found.problems, backup, isIncomplete };
+  },
+);

@@ -1,0 +1,76 @@
+/** The Library view and its commands. The library is the user's, so any open project serves to reach it. */
+import * as vscode from 'vscode';
+import { confirm } from '../commands/ask';
+import { command } from '../problems';
+import type { Project } from '../project';
+import type { Services } from '../services';
+import { LazyTree } from '../views/lazy-tree';
+import type { Target } from '../views/node';
+import { libraryNodes } from './view';
+
+const PREVIEWED_LINES = 16;
+
+export function showLibrary(services: Services): vscode.Disposable {
+  const { projects, documents, problems } = services;
+  const anyProject = async (): Promise<Project> => projects.active ?? (await projects.available())[0]!;
+  const tree = new LazyTree(
+    'ctx.library',
+    'the Library view',
+    services,
+    async (project) => libraryNodes(await project.send('library.status')),
+    'one',
+  );
+  const chosenFolder = (): string | undefined =>
+    vscode.workspace.getConfiguration('ctx').get<string>('library.path')?.trim() || undefined;
+
+  async function previewAndApply(
+    name: 'library.sync' | 'library.adopt',
+    verb: string,
+    input: object = {},
+  ): Promise<void> {
+    const project = await anyProject();
+    const preview = await project.perform(name, input);
+    const lines = preview.text.split('\n');
+    if (preview.changes.length === 0 || lines.length > PREVIEWED_LINES)
+      await documents.show(`Library: ${verb}`, preview.text);
+    if (preview.changes.length === 0 || !(await confirm(`${verb} these?`, lines.slice(0, PREVIEWED_LINES), verb)))
+      return;
+    await documents.show(`Library: ${verb}`, (await project.perform(name, { ...input, confirm: true })).text);
+  }
+
+  const redrawing = <A extends unknown[]>(id: string, action: (...args: A) => Promise<unknown>): vscode.Disposable =>
+    command(id, (...args: A) => action(...args).finally(tree.redraw));
+  const init = async (): Promise<unknown> => (await anyProject()).perform('library.init', { path: chosenFolder() });
+
+  return vscode.Disposable.from(
+    tree,
+    redrawing('ctx.library.init', init),
+    redrawing('ctx.library.sync', () => previewAndApply('library.sync', 'Sync')),
+    redrawing('ctx.library.adopt', () => previewAndApply('library.adopt', 'Adopt')),
+    redrawing('ctx.library.overwrite', (target: Target) =>
+      previewAndApply('library.sync', 'Overwrite', { overwrite: [target.item] }),
+    ),
+    redrawing('ctx.library.addProject', async () => {
+      const added = await (await projects.pick())?.perform('library.project');
+      if (added) await vscode.window.showTextDocument(vscode.Uri.file(added.file));
+    }),
+    command('ctx.library.open', (file: string, line: number) =>
+      vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(line - 1, 0, line - 1, 0) }),
+    ),
+    command('ctx.library.diff', async (file: string, kind: string, name: string) => {
+      const { resources } = await (await anyProject()).perform('library.status');
+      const row = resources.find((one) => one.file === file && one.kind === kind && one.name === name);
+      await documents.show(
+        `${name}.diff`,
+        `--- ${file}\n+++ the library\n${row?.diff || 'They are the same now.'}`,
+        'diff',
+      );
+    }),
+    vscode.workspace.onDidSaveTextDocument(tree.redraw),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && tree.redraw()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration('ctx.library.path') && chosenFolder())
+        void problems.guard('Choosing the library', init).then(tree.redraw);
+    }),
+  );
+}

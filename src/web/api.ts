@@ -1,0 +1,44 @@
+/** The console's routes. docs/web.md describes them. */
+import { CtxError, explain } from '../model/errors';
+import { type OperationName, perform } from '../operations/table';
+import type { Caller, Workspace } from '../operations/workspace';
+import type { Projects } from './projects';
+
+const CALLER: Caller = { agent: 'person', door: 'editor' };
+const HITS_PER_PROJECT = 20;
+
+export async function answer(projects: Projects, { pathname, searchParams }: URL): Promise<unknown> {
+  const [collection, id, part, item, ...rest] = pathname.startsWith('/api/') ? pathname.split('/').slice(2) : [];
+  const given = (name: string): string | undefined => searchParams.get(name) || undefined;
+  const limit = given('limit') === undefined ? undefined : Number(given('limit'));
+  const read = (workspace: Workspace, name: OperationName, input: object): Promise<object> =>
+    perform(name, workspace, input, CALLER);
+  const memory = (workspace: Workspace, most = limit): Promise<object> => {
+    const filter = { kind: given('kind'), tag: given('tag'), all: given('all') === 'true', limit: most };
+    return given('q')
+      ? read(workspace, 'memory.search', { ...filter, query: given('q') })
+      : read(workspace, 'memory.list', filter);
+  };
+
+  if (id === undefined) {
+    if (collection === 'projects') return { projects: projects.list() };
+    if (collection === 'library') return read(projects.start, 'library.status', {});
+    if (collection === 'search') {
+      const results = [];
+      for (const project of projects.list()) {
+        const found = await memory(projects.get(project.id), limit ?? HITS_PER_PROJECT).catch((error: unknown) => {
+          if (error instanceof CtxError && error.code === 'usage') throw error;
+          return { items: [], total: 0, error: explain(error) };
+        });
+        results.push({ project, ...found });
+      }
+      return { results };
+    }
+  } else if (collection === 'projects' && rest.length === 0) {
+    const workspace = projects.get(id);
+    if (part === undefined) return read(workspace, 'overview', { limit });
+    if (part === 'memory') return item === undefined ? memory(workspace) : read(workspace, 'memory.show', { id: item });
+    if (part === 'stats' && item === undefined) return read(workspace, 'stats', { limit });
+  }
+  throw new CtxError('not-found', 'There is no such route.', 'docs/web.md lists them.');
+}

@@ -1,0 +1,29 @@
+/** `ctx web`: a read-only console in the browser. */
+import { parseArgs } from 'node:util';
+import { CtxError, explain, messageOf } from '../model/errors';
+import { serve } from './server';
+
+const FLAGS = { repo: { type: 'string' }, port: { type: 'string' }, json: { type: 'boolean' } } as const;
+
+export async function main(args: string[]): Promise<void> {
+  try {
+    const { repo = process.cwd(), port = '0', json } = flagsOf(args);
+    if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535)
+      throw new CtxError('usage', '--port: must be from 0 to 65535.', 'Correct it.');
+    const served = await serve(repo, Number(port));
+    process.stdout.write(
+      `${json ? JSON.stringify(served) : `The console is at ${served.url}\nPress Ctrl+C to stop it.`}\n`,
+    );
+  } catch (error) {
+    process.stderr.write(`ctx: ${explain(error)}\n`);
+    process.exit(error instanceof CtxError && error.code === 'usage' ? 2 : 1);
+  }
+}
+
+function flagsOf(args: string[]): { repo?: string; port?: string; json?: boolean } {
+  try {
+    return parseArgs({ args, options: FLAGS }).values;
+  } catch (error) {
+    throw new CtxError('usage', `${messageOf(error)}.`, 'See `ctx web --help`.');
+  }
+}

@@ -1,0 +1,51 @@
+/** The user's repositories, each opened for reading when it is first asked for. */
+import * as path from 'node:path';
+import { libraryFolder } from '../library/location';
+import { readProjects, rootsOf } from '../library/projects';
+import { CtxError } from '../model/errors';
+import { nameFor } from '../model/ids';
+import { unique } from '../model/text';
+import { watchMemory } from '../operations/watch';
+import { Workspace } from '../operations/workspace';
+import { knownRepositories } from '../repo/known';
+
+export interface ProjectRow {
+  id: string;
+  name: string;
+  root: string;
+}
+
+export class Projects {
+  private readonly opened = new Map<string, Workspace>();
+  readonly start: Workspace;
+
+  /** `onChange` gets the id of a project that has been asked for before. */
+  constructor(
+    folder: string,
+    private readonly onChange: (id: string) => void,
+  ) {
+    this.start = this.open(Workspace.open(folder).checkout.root);
+  }
+
+  list(): ProjectRow[] {
+    const { checkout, journal } = this.start;
+    const others = [...knownRepositories(), ...readProjects(libraryFolder(), []).flatMap(rootsOf)].sort();
+    const roots = unique([...(checkout.git || journal.exists() ? [checkout.root] : []), ...others]);
+    return roots.map((root) => ({ id: nameFor(root), name: path.basename(root), root }));
+  }
+
+  /** Only by an id from the list, so that a request can never name a folder. */
+  get(id: string): Workspace {
+    const root = this.list().find((project) => project.id === id)?.root;
+    if (root === undefined)
+      throw new CtxError('not-found', 'There is no such project.', '/api/projects lists their ids.');
+    return this.opened.get(root) ?? this.open(root);
+  }
+
+  private open(root: string): Workspace {
+    const workspace = Object.assign(Workspace.open(root, { readOnly: true }), { mapMode: 'off' });
+    watchMemory(workspace, () => this.onChange(nameFor(root)));
+    this.opened.set(root, workspace);
+    return workspace;
+  }
+}

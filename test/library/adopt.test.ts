@@ -1,0 +1,104 @@
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { home } from '../setup/machine';
+import { filesUnder, Project } from '../support/project';
+import { SKILL, statesOf, userWith } from './library';
+
+const holding = (root, text) => filesUnder(root).filter((file) => fs.readFileSync(file).includes(text));
+
+describe('bringing files into the library', () => {
+  it("adopts the agents' files with a backup, and keeps their secrets out", () => {
+    const servers = {
+      tracker: {
+        type: 'http',
+        url: 'https://tracker.example.test/mcp',
+        headers: { Authorization: 'Bearer hush-1', 'X-Team': 'shop' },
+      },
+      db: {
+        command: 'db-mcp',
+        args: ['--api-key', 'hush-2'],
+        env: { DATABASE_URL: 'postgres://me:hush-3x@db/shop', LOG: 'debug' },
+      },
+    };
+    const { user } = userWith(
+      {},
+      {
+        '.claude.json': JSON.stringify({ mcpServers: servers }),
+        '.claude/CLAUDE.md': 'Prefer plain words.\n',
+        '.claude/skills/release-check/SKILL.md': SKILL,
+        '.claude/agents/reviewer.md': '---\nname: reviewer\ndescription: Reviews.\ntools: Read, Grep\n---\nBe brief.\n',
+        '.codex/AGENTS.md': 'Run the narrow test first.\n',
+        '.codex/config.toml':
+          '[mcp_servers.search]\nurl = "https://search.example.test"\nbearer_token_env_var = "SEARCH_KEY"\nstartup_timeout_sec = 5\n',
+      },
+    );
+    assert.match(user.ctx(['library', 'adopt']).stdout, /Would adopt 7 resources/);
+    assert.deepEqual(filesUnder(user.path('.ctx/library/mcp')), []);
+    const { backup, variables } = user.json(['library', 'adopt', '--yes']);
+    assert.deepEqual(variables, ['TRACKER_TOKEN', 'DB_API_KEY', 'DATABASE_URL']);
+    assert.deepEqual(holding(user.path('.ctx/library'), 'hush'), []);
+    assert.equal(holding(backup, 'hush-1').length, 1);
+    assert.match(user.read('.ctx/library/mcp/tracker.toml'), /Authorization = "Bearer \$\{TRACKER_TOKEN\}"/);
+    assert.doesNotMatch(user.ctx(['library', 'status', '--diff']).stdout, /hush/);
+
+    assert.equal(user.ctx(['library', 'sync', '--yes']).status, 0);
+    assert.deepEqual(statesOf(user), ['unsupported db codex']);
+    for (const file of ['.claude/CLAUDE.md', '.codex/AGENTS.md'])
+      assert.deepEqual(user.read(file).match(/Prefer plain|narrow test/g), ['Prefer plain', 'narrow test']);
+    assert.match(user.read('.claude/agents/reviewer.md'), /tools: Read, Grep/);
+    assert.doesNotMatch(user.read('.codex/agents/reviewer.toml'), /Grep/);
+    assert.match(
+      user.read('.codex/config.toml'),
+      /startup_timeout_sec = 5[^]*TRACKER_TOKEN|TRACKER_TOKEN[^]*startup_timeout_sec = 5/,
+    );
+    assert.equal(user.read('.agents/skills/release-check/SKILL.md'), SKILL);
+    assert.match(user.ctx(['library', 'adopt', '--yes']).stdout, /^Nothing to adopt\.\n$/);
+  });
+
+  it("adopts a repository's files into its project", () => {
+    const { user, project } = userWith({ 'library.toml': 'agents = []\n' });
+    const shop = project();
+    shop.write({ 'AGENTS.md': 'Never edit migrations.\n', '.agents/skills/release-check/SKILL.md': SKILL });
+    shop.json(['library', 'adopt', '--project', '--yes']);
+    assert.equal(user.read('.ctx/library/projects/shop/instructions.md'), 'Never edit migrations.\n');
+    assert.match(user.read('.ctx/library/projects/shop/project.toml'), /skills = \[ "release-check" \]/);
+  });
+
+  it('imports a workspace of Aikito, twice with no change, and syncs it', () => {
+    const user = home(
+      {
+        'old/agents.toml': '',
+        'old/skills.toml': 'skills = []\n',
+        'old/global/AGENTS.md': 'Write short messages.\n',
+        'old/skills/release-check/SKILL.md': SKILL,
+        'old/subagents.toml': '[subagents.tidy]\ndescription = "Tidies."\nagents = ["claude-code", "agy"]\n',
+        'old/subagents/tidy.md': 'Remove dead code.\n',
+        'old/mcps/wiki.toml':
+          'transport = "remote"\nurl = "https://wiki.example.test"\nagents = ["codex"]\n[authentication]\nauthorization_env = "WIKI_AUTH"\n',
+        'old/mcps/torn.toml': 'url = \n',
+        'old/memory/index.md': '- [[tabs]]\n',
+        'old/memory/notes/tabs.md': '# Spaces, never tabs\n',
+        'old/projects/till/agent.toml':
+          'name = "till"\npath = "~/code/till"\nsync_mode = "copy"\nskills = ["release-check"]\n',
+        'old/projects/till/AGENTS.md': 'Receipts are immutable.\n',
+        'old/projects/till/memory/notes/drawer.md': '# The drawer jams\n\nOpen it twice.\n',
+        'code/till/README.md': '',
+      },
+      { keepPath: true },
+    );
+    const first = user.json(['import', 'old']);
+    assert.deepEqual([first.format, first.imported], ['aikito', 8]);
+    assert.match(JSON.stringify(first.skipped), /torn.toml","line":1.*not for agy/);
+    assert.equal(user.json(['import', 'old']).imported, 0);
+    user.json(['library', 'sync', '--yes', '--agent', 'claude,codex']);
+    const till = Object.assign(new Project(user.path('code/till')), { env: user.env });
+    assert.equal(till.read('.claude/skills/release-check/SKILL.md'), SKILL);
+    assert.match(till.read('AGENTS.md'), /Receipts are immutable/);
+    assert.deepEqual(fs.readdirSync(user.path('.claude/skills')), ['ctx-notes']);
+    assert.match(user.read('.codex/config.toml'), /env_http_headers\]\nAuthorization = "WIKI_AUTH"/);
+    assert.match(
+      till.ctx(['resume', '--task', 'the drawer jams']).stdout,
+      /The drawer jams: Open it twice\. \(project note\)/,
+    );
+  });
+});
