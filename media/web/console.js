@@ -105,6 +105,7 @@ async function projectPage(id) {
       one.message,
       [one.state === 'active' ? 'open' : one.state, one.mark],
       facts([
+        ['Tests', one.tests.slice(0, 5)],
         ['Place', one.file && `${one.file}${one.line ? `:${one.line}` : ''}`],
         ['Command', one.command],
         ['Fix', one.fix],

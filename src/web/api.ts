@@ -1,8 +1,10 @@
 /** The console's routes. docs/web.md describes them. */
 import { CtxError, explain } from '../model/errors';
-import { type OperationName, perform } from '../operations/table';
+import type { Row } from '../operations/describe';
+import type { Listing } from '../operations/memory-read';
+import { type OperationName, perform, type ResultOf } from '../operations/table';
 import type { Caller, Workspace } from '../operations/workspace';
-import type { Projects } from './projects';
+import { type ProjectRow, type Projects } from './projects';
 
 const CALLER: Caller = { agent: 'person', door: 'editor' };
 const HITS_PER_PROJECT = 20;
@@ -11,9 +13,9 @@ export async function answer(projects: Projects, { pathname, searchParams }: URL
   const [collection, id, part, item, ...rest] = pathname.startsWith('/api/') ? pathname.split('/').slice(2) : [];
   const given = (name: string): string | undefined => searchParams.get(name) || undefined;
   const limit = given('limit') === undefined ? undefined : Number(given('limit'));
-  const read = (workspace: Workspace, name: OperationName, input: object): Promise<object> =>
+  const read = <N extends OperationName>(workspace: Workspace, name: N, input: object): Promise<ResultOf<N>> =>
     perform(name, workspace, input, CALLER);
-  const memory = (workspace: Workspace, most = limit): Promise<object> => {
+  const memory = (workspace: Workspace, most = limit): Promise<Listing> => {
     const filter = { kind: given('kind'), tag: given('tag'), all: given('all') === 'true', limit: most };
     return given('q')
       ? read(workspace, 'memory.search', { ...filter, query: given('q') })
@@ -24,13 +26,17 @@ export async function answer(projects: Projects, { pathname, searchParams }: URL
     if (collection === 'projects') return { projects: projects.list() };
     if (collection === 'library') return read(projects.start, 'library.status', {});
     if (collection === 'search') {
-      const results = [];
+      const results: (Listing & { project: ProjectRow })[] = [];
+      // Every project holds the personal notes, which are listed under the first.
+      const isNew = ({ id, origin }: Row): boolean =>
+        origin !== 'personal' || !results.some(({ items }) => items.some((row) => row.id === id));
       for (const project of projects.list()) {
         const found = await memory(projects.get(project.id), limit ?? HITS_PER_PROJECT).catch((error: unknown) => {
           if (error instanceof CtxError && error.code === 'usage') throw error;
-          return { items: [], total: 0, error: explain(error) };
+          return { text: '', items: [], total: 0, error: explain(error) };
         });
-        results.push({ project, ...found });
+        const items = found.items.filter(isNew);
+        results.push({ project, ...found, items, total: found.total - found.items.length + items.length });
       }
       return { results };
     }

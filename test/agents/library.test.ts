@@ -34,7 +34,9 @@ describe('one library, in three real agents', function () {
 
   for (const client of ['copilot', 'codex', 'gemini']) {
     it(`${client} sends its instructions, its skill, its subagent and its tool to the model`, async () => {
-      const [request] = await play(client, shop, 'Hello', [], ['tides']);
+      // Codex shows a model its MCP tools and subagents only when it searches for them.
+      const steps = client === 'codex' ? [{ search: 'tides' }, { search: 'spawn agent' }] : [];
+      const request = (await play(client, shop, 'Hello', steps, ['tides'])).at(-1);
       for (const words of ['with a lighthouse', 'release-check', 'harbour-master', 'tide_table', 'Tides for Bergen']) {
         assert.ok(request.includes(words), words);
       }

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 
 const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
 
-/** A step is `{ say }`, or `{ call, args }` with an optional `namespace`. */
+/** A step is `{ say }`, or `{ call, args }` with an optional `namespace`, or Codex's `{ search }` for tools. */
 const WIRES = [
   [
     /chat\/completions/,
@@ -26,13 +26,15 @@ const WIRES = [
   ],
   [
     /responses/,
-    ({ say, call, args, namespace }, id) => [
+    ({ say, call, args, namespace, search }, id) => [
       { type: 'response.created', response: { id } },
       {
         type: 'response.output_item.done',
-        item: call
-          ? { type: 'function_call', call_id: id, name: call, namespace, arguments: JSON.stringify(args) }
-          : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: say }] },
+        item: search
+          ? { type: 'tool_search_call', call_id: id, execution: 'client', arguments: { query: search } }
+          : call
+            ? { type: 'function_call', call_id: id, name: call, namespace, arguments: JSON.stringify(args) }
+            : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: say }] },
       },
       { type: 'response.completed', response: { id, usage } },
     ],

@@ -5,7 +5,7 @@ import { homeWithClients, play } from './clients';
 const TEST = 'node --test test/cart.test.js';
 
 describe('a relay of three real agents', function () {
-  this.timeout(240_000).bail(true);
+  this.timeout(240_000);
   let shop;
 
   before(() => {

@@ -49,6 +49,7 @@ describe('many processes on one store', () => {
       entryPoints: [path.join(__dirname, 'worker.ts')],
       bundle: true,
       platform: 'node',
+      mainFields: ['module', 'main'],
       outfile: worker,
       logLevel: 'error',
     });

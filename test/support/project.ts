@@ -3,6 +3,7 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import * as path from 'node:path';
+import { hashOf } from '../../src/model/ids';
 import { perform } from '../../src/operations/table';
 import { Workspace } from '../../src/operations/workspace';
 
@@ -176,7 +177,7 @@ export function filesUnder(root) {
 }
 
 export function snapshotOf(files) {
-  return files.map((file) => `${file} ${fs.readFileSync(file, 'base64')}`);
+  return files.map((file) => `${file} ${hashOf(fs.readFileSync(file))}`);
 }
 
 /** Runs `work` with this process's clock moved. */

@@ -2,6 +2,7 @@ import { CtxError, explain } from '../../model/errors';
 import { counted, listed } from '../../model/text';
 import { readSharing } from '../../store/sharing';
 import { readKeys } from '../../team/keyring';
+import { SharedFolder } from '../../team/shared-folder';
 import { type Check, ok, problem } from '../check';
 import type { Workspace } from '../workspace';
 import { destinationsOf } from './destinations';
@@ -12,7 +13,8 @@ export async function checkSharing(workspace: Workspace): Promise<Check> {
   try {
     const destinations = destinationsOf(workspace, readSharing(workspace.journal));
     if (destinations.length > 0) assertMayShare(await workspace.policy(), readKeys(workspace.journal));
-    const inCheckout = (await workspace.store()).shared.problems('git');
+    const hasRecords = new SharedFolder(workspace.checkout.root).names().length > 0;
+    const inCheckout = hasRecords ? (await workspace.store()).shared.problems('git') : [];
     const refused = [...inCheckout, ...destinations.flatMap(({ ledger }) => ledger.progress.refused ?? [])];
     if (refused.length === 0) return ok('Sharing', `${destinations.map(({ name }) => name).join(', ') || 'Off'}.`);
     const detail = `${counted(refused.length, 'shared record')} refused. ${listed(refused, 3, '; ')}.`;
