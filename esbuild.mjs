@@ -1,8 +1,7 @@
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
+import { warmUp } from './scripts/warm-up.mjs';
 
 const require = createRequire(import.meta.url);
 
@@ -64,16 +63,6 @@ await Promise.all([
   bundle({ hook }, { ...LOADED_LATER, '../store/store': './advice.js', './outside-sources': './advice.js' }),
   bundle(Object.fromEntries(LIBRARIES.map((library) => [fileOf(library), require.resolve(library)])), {}),
 ]);
-// Compiled eagerly, so that the cache holds every function. V8 takes it only under the flags that it is saved with.
-for (const name of ['cli', 'hook', 'advice', fileOf('simple-git'), fileOf('sql.js')]) {
-  const source = readFileSync(`dist/${name}.js`, 'utf8');
-  setFlagsFromString('--no-lazy');
-  const script = new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, {
-    filename: `${name}.js`,
-  });
-  setFlagsFromString('--lazy');
-  writeFileSync(`dist/${name}.js.cache`, script.createCachedData());
-}
 copyFileSync(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
 copyFileSync(require.resolve('web-tree-sitter/web-tree-sitter.wasm'), 'dist/web-tree-sitter.wasm');
 for (const [, grammar] of readFileSync('src/map/languages.ts', 'utf8').matchAll(/grammar: '([\w-]+)'/g)) {
@@ -81,3 +70,4 @@ for (const [, grammar] of readFileSync('src/map/languages.ts', 'utf8').matchAll(
   copyFileSync(require.resolve(`@vscode/tree-sitter-wasm/wasm/${file}`), `dist/${file}`);
 }
 chmodSync('dist/ctx.js', 0o755);
+warmUp('dist');

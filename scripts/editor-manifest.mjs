@@ -8,7 +8,7 @@ const require = createRequire(import.meta.url);
 const { toolContributions } = require('../test/editor/harness/tool-contributions.ts');
 const file = new URL('../package.json', import.meta.url);
 const manifest = JSON.parse(readFileSync(file, 'utf8'));
-manifest.contributes.languageModelTools = toolContributions();
+manifest.contributes.languageModelTools = await toolContributions();
 writeFileSync(file, `${JSON.stringify(manifest, null, 2)}\n`);
 
 const { policySchema } = require('../test/support/policy-schema.ts');

@@ -24,8 +24,8 @@ export function withCommonOptions(command: Command): Command {
   return command;
 }
 
-export function openWorkspace(options: CommonOptions): Workspace {
-  return Workspace.open(options.repo ?? process.cwd(), { isBrief: true });
+export function openWorkspace(options: CommonOptions, isBrief = true): Workspace {
+  return Workspace.open(options.repo ?? process.cwd(), { isBrief });
 }
 
 export function callerOf(options: CommonOptions): Caller {

@@ -11,7 +11,7 @@ export async function main(args: string[]): Promise<void> {
     if (errnoOf(error) !== 'EPIPE') process.exitCode ||= EXIT.failure;
   });
   try {
-    await buildProgram().parseAsync(args, { from: 'user' });
+    await (await buildProgram(args)).parseAsync(args, { from: 'user' });
   } catch (error) {
     process.exitCode = report(error, args.includes('--json'));
   }

@@ -3,8 +3,6 @@ import { Command, Option } from 'commander';
 import type * as z from 'zod/mini';
 import { version } from '../../package.json';
 import { CtxError } from '../model/errors';
-import { LESSON_LINE } from '../operations/memory-add';
-import { OBSERVATION } from '../operations/observe';
 import { type OperationName, OPERATIONS, perform, type ResultOf } from '../operations/table';
 import { COMMANDS, type CommandSpec, GROUPS } from './commands';
 import {
@@ -20,9 +18,13 @@ import {
 import { readJsonLines } from './json-lines';
 import { addSetupCommands } from './setup';
 
+/** These load and check the whole database, and may take in so many records that optimised code pays for itself. */
+const LONG: OperationName[] = ['sync', 'import', 'memory.addMany', 'doctor'];
+
 type Options = CommonOptions & Record<string, unknown>;
 
-export function buildProgram(): Command {
+/** Only the commands that `args` name get their flags, which come from their operations' schemas. */
+export async function buildProgram(args: readonly string[]): Promise<Command> {
   const program = withCommonOptions(new Command('ctx'))
     .description('Continuity for coding agents: resume, work, finalize.')
     .version(version)
@@ -30,7 +32,7 @@ export function buildProgram(): Command {
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
   for (const [name, spec] of Object.entries(COMMANDS) as [OperationName, CommandSpec][])
-    addOperation(program, name, spec);
+    await addOperation(program, name, spec, args);
 
   withCommonOptions(program.command('run'))
     .description('run a command, pass on its output and exit code, and record it')
@@ -45,6 +47,7 @@ export function buildProgram(): Command {
     .option('--dry-run', 'only say what was understood')
     .action(async (_options, command: Command) => {
       const options: Options = command.optsWithGlobals();
+      const { OBSERVATION } = await import('../operations/observe');
       const runs = await readJsonLines(process.stdin, OBSERVATION);
       const result = await call('observe', { runs, dryRun: options.dryRun }, options);
       printEach(result, result.results, options);
@@ -76,7 +79,12 @@ export function buildProgram(): Command {
   return program;
 }
 
-function addOperation(program: Command, name: OperationName, spec: CommandSpec): void {
+async function addOperation(
+  program: Command,
+  name: OperationName,
+  spec: CommandSpec,
+  args: readonly string[],
+): Promise<void> {
   const [group, verb] = name.includes('.') ? (name.split('.') as [string, string]) : [undefined, name];
   const parent = group
     ? (program.commands.find((command) => command.name() === group) ??
@@ -84,7 +92,8 @@ function addOperation(program: Command, name: OperationName, spec: CommandSpec):
     : program;
   const command = parent.command(verb).description(spec.summary);
   if (spec.argument) command.argument(spec.argument);
-  const shape: Record<string, z.ZodMiniType> = OPERATIONS[name].input.shape;
+  if (!name.split('.').every((word) => args.includes(word))) return;
+  const shape: Record<string, z.ZodMiniType> = (await OPERATIONS[name]()).input.shape;
   const flags = Object.entries(spec.flags ?? {}).map(([field, [flag, help]]) => {
     const option = optionFor(shape[field]!, flag, help);
     command.addOption(option);
@@ -159,6 +168,7 @@ function inFlagTerms(error: unknown, flags: { field: string; option: Option }[])
 async function addFromInput(given: Record<string, unknown>, options: Options): Promise<void> {
   const stray = Object.keys(given).find((field) => given[field] !== undefined && field !== 'kind');
   if (stray) throw new CtxError('usage', `--stdin: cannot be given with ${stray}.`, 'Put it in each line.');
+  const { LESSON_LINE } = await import('../operations/memory-add');
   const lessons = (await readJsonLines(process.stdin, LESSON_LINE)).map((lesson) => ({ kind: given.kind, ...lesson }));
   const result = await call('memory.addMany', { lessons }, options);
   printEach(
@@ -169,7 +179,12 @@ async function addFromInput(given: Record<string, unknown>, options: Options): P
 }
 
 async function call<N extends OperationName>(name: N, input: unknown, options: Options): Promise<ResultOf<N>> {
-  return perform(name, openWorkspace(options), input, callerOf(name.startsWith('library.') ? {} : options));
+  return perform(
+    name,
+    openWorkspace(options, !LONG.includes(name)),
+    input,
+    callerOf(name.startsWith('library.') ? {} : options),
+  );
 }
 
 function printEach(result: { text: string; warnings: string[] }, lines: readonly unknown[], options: Options): void {

@@ -135,7 +135,7 @@ export function fieldsOf<T>(document: Document, shape: z.ZodMiniType<T>): T {
       ? 'is not a known key'
       : issue.input === undefined
         ? 'is missing'
-        : `must be ${issue.code === 'invalid_value' ? `one of ${issue.values.join(', ')}` : issue.code === 'invalid_type' ? (KINDS[issue.expected] ?? 'text') : 'valid'}`;
+        : `must be ${issue.code === 'invalid_value' ? `one of ${issue.values.join(', ')}` : issue.code === 'invalid_type' ? (KINDS[issue.expected] ?? 'text') : 'text that is not empty'}`;
   throw new BrokenFile({
     file: document.file,
     line: lineWith(document, key.split('.').at(-1)!),

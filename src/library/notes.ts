@@ -34,6 +34,7 @@ export interface Note {
 /** `[[name]]`, `[[name#heading]]` or `[[name|label]]`. */
 export const WIKILINK = /\[\[([^[\]|#\n]{1,300})(?:#[^[\]|\n]{0,300})?(?:\|([^[\]\n]{0,300}))?\]\]/g;
 
+const NOTE_FILE = /\.(md|markdown)$/i;
 const FRONT_MATTER = z.object({
   title: z.optional(z.coerce.string()),
   kind: z.optional(choice(LESSON_KINDS)),
@@ -61,10 +62,11 @@ export function noteFoldersOf(checkout: Checkout): NoteFolder[] {
 }
 
 export function noteSource(place: NoteFolder): OutsideSource {
+  const versions = listNotes(place);
   return {
     origin: place.scope,
     place: place.folder,
-    versions: () => listNotes(place),
+    versions: () => versions,
     read(name) {
       const problems: Problem[] = [];
       const note = readNote(place, name, problems);
@@ -86,9 +88,9 @@ export function listNotes({ scope, folder }: NoteFolder): Map<string, string> {
       if (entry.startsWith('.') || notes.size >= LIMITS.notes) continue;
       const name = prefix + entry;
       const found = stat(`${folder}/${name}`, { throwIfNoEntry: false });
-      if (found?.isDirectory()) {
+      if (!NOTE_FILE.test(entry) && found?.isDirectory()) {
         if (depth < LIMITS.folderDepth) walk(`${name}/`, depth + 1);
-      } else if (/\.(md|markdown)$/i.test(entry))
+      } else if (NOTE_FILE.test(entry))
         notes.set(name, `${found?.ino} ${found?.size} ${Math.round(found?.ctimeMs ?? 0)}`);
     }
   };
@@ -107,7 +109,7 @@ export function readNote({ scope, folder }: NoteFolder, name: string, problems: 
   const document = attempt(problems, file, () => readMarkdown(file, text));
   const fields = (document && attempt(problems, file, () => fieldsOf(document, FRONT_MATTER))) ?? {};
   const whole = document?.body ?? text.replace(/^\s*---[^]*?\n---/, '').trim();
-  const [line = '', heading] = /^#[ \t]+(.+)/.exec(whole) ?? [];
+  const [line = '', heading] = /^#[^\S\n]+(.+)/.exec(whole) ?? [];
   const title = oneLine(fields.title ?? heading ?? '', LIMITS.name);
   return { file, title, text, body: whole.slice(line.length).trim(), fields };
 }

@@ -44,7 +44,8 @@ export class Repositories {
   private open(folder: string): Workspace {
     const { root, git } = findCheckout(folder);
     const key = `${root} ${git?.folder}`;
-    if (!this.opened.has(key)) this.opened.set(key, Workspace.open(root, { readOnly: this.options.readOnly }));
+    if (!this.opened.has(key))
+      this.opened.set(key, Workspace.open(root, { readOnly: this.options.readOnly, defersUpkeep: true }));
     return this.opened.get(key)!;
   }
 

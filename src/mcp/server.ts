@@ -6,7 +6,7 @@ import { CtxError, explain } from '../model/errors';
 import { newId } from '../model/ids';
 import { oneLine } from '../model/text';
 import { perform } from '../operations/table';
-import { callTool, DESTRUCTIVE, READ_ONLY_TOOLS, type Tool, TOOLS } from '../operations/tools';
+import { callTool, DESTRUCTIVE, listTools, type Tool } from '../operations/tools';
 import type { Caller } from '../operations/workspace';
 import { Repositories } from './repositories';
 
@@ -41,7 +41,6 @@ export function createServer(options: ServerOptions): { server: Server; reposito
     { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions },
   );
   const repositories = new Repositories(server, options);
-  const tools = options.readOnly ? READ_ONLY_TOOLS : TOOLS;
   const connection = newId().slice(-8);
   const caller = (): Caller => ({
     door: 'tool',
@@ -50,11 +49,13 @@ export function createServer(options: ServerOptions): { server: Server; reposito
     connection,
   });
 
-  server.setRequestHandler(protocol.ListToolsRequestSchema, () => ({ tools: tools.map(definitionOf) }));
+  server.setRequestHandler(protocol.ListToolsRequestSchema, async () => ({
+    tools: (await listTools(options.readOnly)).map(definitionOf),
+  }));
   server.setRequestHandler(protocol.CallToolRequestSchema, async ({ params }) => {
     try {
       const workspace = await repositories.of(params.arguments?.repo);
-      const { text } = await callTool(params.name, workspace, params.arguments, caller(), tools);
+      const { text } = await callTool(params.name, workspace, params.arguments, caller());
       return { content: [{ type: 'text', text }] };
     } catch (error) {
       const hint =

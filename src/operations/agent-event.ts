@@ -5,6 +5,7 @@ import { LIMITS } from '../model/limits';
 import { redactEchoes } from '../model/redact';
 import { clip } from '../model/text';
 import { mayBeAnchored } from '../store/anchored';
+import { startEngineEarly } from '../store/engine';
 import type { Policy } from '../store/policy';
 import { SessionMarks } from '../store/session-marks';
 import type { Question } from './agent-advice';
@@ -29,8 +30,10 @@ export async function onAgentEvent(
     journal.assertWritable();
     return new SessionMarks(journal, caller.session);
   });
-  const ask = async (question: Question): Promise<string> =>
-    (await import('./agent-advice')).advise(workspace.checkout.root, question, caller);
+  const ask = async (question: Question): Promise<string> => {
+    await startEngineEarly();
+    return (await import('./agent-advice')).advise(workspace.checkout.root, question, caller);
+  };
   const canTell = hook.answer !== undefined;
   const owesCapsule = (): boolean => canTell && marks.claim('capsule');
 

@@ -181,7 +181,7 @@ async function marksOfWork(memory: Memory, { id, data, heads }: Handoff): Promis
   const isCutOff = data.draft && heads.length > 0 && data.verification !== 'verified';
   const { sources } = memory.fates;
   for (const file of isCutOff ? data.files.slice(0, FILES_PARSED) : []) {
-    if (!(await outlineOf(file, sources.text(file)))?.hasErrors) continue;
+    if (!sources.text(file) || !(await outlineOf(file, sources.text(file)))?.hasErrors) continue;
     const before = await readCommitted(memory.workspace.checkout, data.snapshot.files[file]?.commit, file);
     if (await isHalfWritten(file, before ?? '', sources.text(file))) return [`${file} was left half-written`];
   }

@@ -5,7 +5,7 @@ import { explain, storageError } from '../model/errors';
 import { TOMBSTONE } from '../model/parse-record';
 import { type CtxRecord, subjectOf } from '../model/record';
 import { counted, listed } from '../model/text';
-import { listFolder, makeFolder, readBytes } from '../repo/files';
+import { listFolder, makeFolder, statOf } from '../repo/files';
 import { tryGit } from '../repo/git';
 import { isCommitId } from '../repo/head';
 import { type Problem, readRecords } from '../store/read-records';
@@ -110,11 +110,12 @@ function checkJournal({ journal }: Workspace, scan: Scan, lost: readonly CtxReco
 }
 
 async function checkDatabase(workspace: Workspace): Promise<Check> {
-  const [{ databaseFile }, { isIntact }] = await Promise.all([import('../store/store'), import('../store/sqlite')]);
-  const file = databaseFile(workspace.databaseFolder, workspace.journal.id() ?? '');
-  const bytes = readBytes(file);
-  if (!bytes) return ok('Database', 'Built from the journal when it is first needed.');
-  if (isIntact(bytes)) return ok('Database', `${Math.ceil(bytes.length / 1024)} KB in ${file}.`);
+  const { openDatabaseFile } = await import('../store/database-file');
+  const file = workspace.databaseFileOf();
+  if (!file || !statOf(file)) return ok('Database', 'Built from the journal when it is first needed.');
+  const bytes = openDatabaseFile(file, true);
+  bytes?.close();
+  if (bytes) return ok('Database', `${Math.ceil(bytes.length / 1024)} KB in ${file}.`);
   return problem(
     'Database',
     'warning',

@@ -14,6 +14,8 @@ import { editsOf, failuresOf, knownBlobs, snapshotOfSession } from './session-wo
 
 /** Sessions stay in view this long after the next one began, so that a late call still finds its own. */
 const SESSIONS_KEPT_IN_VIEW = 4;
+/** Reading this many events from the database costs what reading one record from the journal does. */
+const EVENTS_PER_RECORD_READ = 20;
 
 export function readSessions(store: Store, checkout: string, now: number): Session[] {
   return sessionsOf(store.events.since(checkout, store.note(`sessions from ${checkout}`) ?? ''), now);
@@ -129,5 +131,7 @@ function moveView(store: Store, checkout: string, sessions: readonly Session[]):
     const last = session.events.at(-1)?.id ?? '';
     if (last > reach) reach = last;
   }
-  if (from) store.setNote(`sessions from ${checkout}`, from);
+  if (!from) return;
+  store.setNote(`sessions from ${checkout}`, from);
+  store.addWork(sessions.flatMap(({ events }) => events).filter(({ id }) => id < from).length / EVENTS_PER_RECORD_READ);
 }

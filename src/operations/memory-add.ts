@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isTrunk } from '../continuity/work-state';
 import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { fold } from '../model/fold';
@@ -6,11 +7,12 @@ import { shortId } from '../model/ids';
 import { isLesson, LESSON_KINDS, revise } from '../model/items';
 import { LIMITS } from '../model/limits';
 import type { Draft } from '../model/record';
+import { readChangedFiles } from '../repo/tree';
 import { placeName } from './describe';
 import { findItem } from './find-item';
 import { draftLessons, type LessonInput } from './lessons';
 import { extendLessonView } from './mirror-views';
-import { lazyTree, openMemory } from './open-memory';
+import { openMemory } from './open-memory';
 import { anyText, name, names, operation, text } from './operation';
 import type { Caller, Workspace } from './workspace';
 
@@ -62,8 +64,10 @@ async function addLessons(
   caller: Caller,
   alongside: (id: string) => Draft[],
 ): Promise<string[]> {
-  const amid = workspace.checkout.git ? (await lazyTree(workspace)()).changed : {};
-  const drafts = await draftLessons(workspace, lessons, amid);
+  // The work around a lesson tells whether its branch has landed, which is never asked of the main line.
+  const isOnBranch = workspace.checkout.git && !isTrunk((await workspace.place()).branch);
+  const amid = isOnBranch ? await readChangedFiles(workspace.checkout.root).catch(() => ({})) : {};
+  const drafts = await draftLessons(workspace, lessons, (await workspace.policy()).withoutExcluded(amid));
   const records = await workspace.write([...drafts, ...drafts.flatMap(({ id }) => alongside(id))], caller, true);
   const added = records.slice(0, Math.min(drafts.length, LIMITS.list)).flatMap((record) => fold([record]) ?? []);
   await workspace.withMirror((mirror) => extendLessonView(mirror, added));

@@ -21,6 +21,7 @@ export async function settleRuns(memory: Memory): Promise<void> {
     const drafts = [...(await new Settlement(memory).of(runs)), ...closeGaps(memory, runs)];
     await workspace.write(drafts, { agent: 'ctx' });
     store.events.markSettled(runs.map((run) => run.id));
+    store.addWork(runs.length);
     if (drafts.length > 0) await workspace.store();
   }
 }

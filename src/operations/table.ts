@@ -2,109 +2,76 @@
 import { explain } from '../model/errors';
 import { counted } from '../model/text';
 import { readSharing } from '../store/sharing';
-import { showAudit } from './audit-log';
-import { checkpoint } from './checkpoint';
-import { completeTask, releaseTask } from './claims';
-import { doctor } from './doctor';
-import { editMemory, editTask } from './edit';
-import { exportMemory } from './export';
-import { finalize } from './finalize';
-import { acceptHandoff, addHandoff, discardHandoff, listHandoffs } from './handoff';
-import { restoreHandoff } from './handoff-restore';
-import { editHandoff, handoffFile, reviewHandoff } from './handoff-review';
-import { importMemory } from './import/import';
-import { adoptIntoLibrary } from './library/adopt';
-import { addProjectToLibrary, initLibrary } from './library/init';
-import { libraryStatus } from './library/status';
-import { syncLibrary } from './library/sync';
-import { map } from './map';
-import { endInterrupted } from './interrupted';
-import { addMemories, addMemory } from './memory-add';
-import { clearMemory, forgetMemory } from './memory-forget';
-import { maintainMemory } from './memory-maintain';
-import { listMemories, searchMemories, showMemory } from './memory-read';
-import { pinMemory, retireMemory } from './memory-revise';
-import { listNotes, why } from './notes';
-import { captureGit, captureRun, captureSaves, observe } from './observe';
 import { type Operation, parseInput } from './operation';
-import { overview } from './overview';
-import { pause, unpause } from './pause';
-import { policy } from './policy';
-import { preview } from './preview';
-import { promoteMemory } from './promote';
-import { resume } from './resume';
-import { stats } from './stats';
-import { awaitNews } from './team/follow';
-import { shareKey } from './team/keys';
-import { acceptShared, rejectShared, reviewShared } from './team/review';
-import { shareOff, shareOn, shareStatus } from './team/share';
-import { sync } from './team/sync';
 import { keepUp } from './upkeep';
 import type { Caller, Workspace } from './workspace';
 
+/** Each is loaded when it is called, so that a short process pays only for its own. */
 export const OPERATIONS = {
-  resume,
-  checkpoint,
-  finalize,
-  map,
-  'memory.add': addMemory,
-  'memory.addMany': addMemories,
-  'memory.search': searchMemories,
-  'memory.list': listMemories,
-  'memory.show': showMemory,
-  'memory.retire': retireMemory,
-  'memory.pin': pinMemory,
-  'memory.forget': forgetMemory,
-  'memory.maintain': maintainMemory,
-  'memory.clear': clearMemory,
-  'handoff.add': addHandoff,
-  'handoff.list': listHandoffs,
-  'handoff.accept': acceptHandoff,
-  'handoff.discard': discardHandoff,
-  'handoff.review': reviewHandoff,
-  'handoff.file': handoffFile,
-  'handoff.edit': editHandoff,
-  'handoff.restore': restoreHandoff,
-  'memory.edit': editMemory,
-  'task.edit': editTask,
-  notes: listNotes,
-  why,
-  preview,
-  stats,
-  import: importMemory,
-  export: exportMemory,
-  'handoff.release': releaseTask,
-  'handoff.complete': completeTask,
-  pause,
-  unpause,
-  policy,
-  audit: showAudit,
-  'share.on': shareOn,
-  'share.off': shareOff,
-  'share.status': shareStatus,
-  'share.key': shareKey,
-  'share.review': reviewShared,
-  'share.accept': acceptShared,
-  'share.reject': rejectShared,
-  'share.awaitNews': awaitNews,
-  sync,
-  'memory.promote': promoteMemory,
-  'library.init': initLibrary,
-  'library.project': addProjectToLibrary,
-  'library.status': libraryStatus,
-  'library.sync': syncLibrary,
-  'library.adopt': adoptIntoLibrary,
-  doctor,
-  overview,
-  observe,
-  'capture.run': captureRun,
-  'capture.saves': captureSaves,
-  'capture.git': captureGit,
-  'capture.interrupted': endInterrupted,
+  resume: async () => (await import('./resume')).resume,
+  checkpoint: async () => (await import('./checkpoint')).checkpoint,
+  finalize: async () => (await import('./finalize')).finalize,
+  map: async () => (await import('./map')).map,
+  'memory.add': async () => (await import('./memory-add')).addMemory,
+  'memory.addMany': async () => (await import('./memory-add')).addMemories,
+  'memory.search': async () => (await import('./memory-read')).searchMemories,
+  'memory.list': async () => (await import('./memory-read')).listMemories,
+  'memory.show': async () => (await import('./memory-read')).showMemory,
+  'memory.retire': async () => (await import('./memory-revise')).retireMemory,
+  'memory.pin': async () => (await import('./memory-revise')).pinMemory,
+  'memory.forget': async () => (await import('./memory-forget')).forgetMemory,
+  'memory.maintain': async () => (await import('./memory-maintain')).maintainMemory,
+  'memory.clear': async () => (await import('./memory-forget')).clearMemory,
+  'memory.edit': async () => (await import('./edit')).editMemory,
+  'memory.promote': async () => (await import('./promote')).promoteMemory,
+  'handoff.add': async () => (await import('./handoff')).addHandoff,
+  'handoff.list': async () => (await import('./handoff')).listHandoffs,
+  'handoff.accept': async () => (await import('./handoff')).acceptHandoff,
+  'handoff.discard': async () => (await import('./handoff')).discardHandoff,
+  'handoff.review': async () => (await import('./handoff-review')).reviewHandoff,
+  'handoff.file': async () => (await import('./handoff-review')).handoffFile,
+  'handoff.edit': async () => (await import('./handoff-review')).editHandoff,
+  'handoff.restore': async () => (await import('./handoff-restore')).restoreHandoff,
+  'handoff.release': async () => (await import('./claims')).releaseTask,
+  'handoff.complete': async () => (await import('./claims')).completeTask,
+  'task.edit': async () => (await import('./edit')).editTask,
+  notes: async () => (await import('./notes')).listNotes,
+  why: async () => (await import('./notes')).why,
+  preview: async () => (await import('./preview')).preview,
+  stats: async () => (await import('./stats')).stats,
+  overview: async () => (await import('./overview')).overview,
+  import: async () => (await import('./import/import')).importMemory,
+  export: async () => (await import('./export')).exportMemory,
+  pause: async () => (await import('./pause')).pause,
+  unpause: async () => (await import('./pause')).unpause,
+  policy: async () => (await import('./policy')).policy,
+  audit: async () => (await import('./audit-log')).showAudit,
+  doctor: async () => (await import('./doctor')).doctor,
+  'share.on': async () => (await import('./team/share')).shareOn,
+  'share.off': async () => (await import('./team/share')).shareOff,
+  'share.status': async () => (await import('./team/share')).shareStatus,
+  'share.key': async () => (await import('./team/keys')).shareKey,
+  'share.review': async () => (await import('./team/review')).reviewShared,
+  'share.accept': async () => (await import('./team/review')).acceptShared,
+  'share.reject': async () => (await import('./team/review')).rejectShared,
+  'share.awaitNews': async () => (await import('./team/follow')).awaitNews,
+  sync: async () => (await import('./team/sync')).sync,
+  'library.init': async () => (await import('./library/init')).initLibrary,
+  'library.project': async () => (await import('./library/init')).addProjectToLibrary,
+  'library.status': async () => (await import('./library/status')).libraryStatus,
+  'library.sync': async () => (await import('./library/sync')).syncLibrary,
+  'library.adopt': async () => (await import('./library/adopt')).adoptIntoLibrary,
+  observe: async () => (await import('./observe')).observe,
+  'capture.run': async () => (await import('./observe')).captureRun,
+  'capture.saves': async () => (await import('./observe')).captureSaves,
+  'capture.git': async () => (await import('./observe')).captureGit,
+  'capture.interrupted': async () => (await import('./interrupted')).endInterrupted,
 };
 
 export type OperationName = keyof typeof OPERATIONS;
-export type ResultOf<N extends OperationName> = Awaited<ReturnType<(typeof OPERATIONS)[N]['run']>> & {
+export type ResultOf<N extends OperationName> = Awaited<
+  ReturnType<Awaited<ReturnType<(typeof OPERATIONS)[N]>>['run']>
+> & {
   /** What went wrong beside the call without failing it. */
   warnings: string[];
 };
@@ -117,7 +84,7 @@ export async function perform<N extends OperationName>(
   input: unknown,
   caller: Caller,
 ): Promise<ResultOf<N>> {
-  const operation = OPERATIONS[name] as Operation;
+  const operation = (await OPERATIONS[name]()) as Operation;
   const parsed = parseInput(operation.input, input);
   const early = operation.isSlow ? await operation.run(workspace, parsed, caller) : undefined;
   const answer = await workspace.inTurn(async () => {

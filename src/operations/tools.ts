@@ -27,7 +27,6 @@ const READING: readonly OperationName[] = [
   'memory.search',
   'memory.list',
   'memory.show',
-
   'handoff.list',
 ];
 
@@ -81,27 +80,26 @@ const OUTLINES: Outline[] = [
   },
 ];
 
-export const TOOLS: Tool[] = OUTLINES.map(toolOf);
-
 /** The same tools with every action that writes taken out. */
-export const READ_ONLY_TOOLS: Tool[] = OUTLINES.flatMap(({ operations, ...outline }) => {
-  if (typeof operations === 'string') return READING.includes(operations) ? [toolOf({ ...outline, operations })] : [];
+const READ_ONLY_OUTLINES = OUTLINES.flatMap(({ operations, ...outline }): Outline[] => {
+  if (typeof operations === 'string') return READING.includes(operations) ? [{ ...outline, operations }] : [];
   const reading = Object.entries(operations).filter(([, operation]) => READING.includes(operation));
   return [
-    toolOf({
-      ...outline,
-      description: outline.description.replace(/\. .*/, '.'),
-      operations: Object.fromEntries(reading),
-    }),
+    { ...outline, description: outline.description.replace(/\. .*/, '.'), operations: Object.fromEntries(reading) },
   ];
 });
+
+export function listTools(isReadOnly = false): Promise<Tool[]> {
+  return Promise.all((isReadOnly ? READ_ONLY_OUTLINES : OUTLINES).map(toolOf));
+}
 
 /** The operation that a call means, with its input. `repo` is for the front door, which has chosen the workspace. */
 export function resolveCall(
   name: string,
   call: unknown,
-  tools = TOOLS,
+  isReadOnly = false,
 ): { operation: OperationName; input: Record<string, unknown> } {
+  const tools = isReadOnly ? READ_ONLY_OUTLINES : OUTLINES;
   const found = tools.find((candidate) => candidate.name === name);
   if (!found)
     throw new CtxError('usage', `There is no tool ${name}.`, `Use one of ${tools.map((one) => one.name).join(', ')}.`);
@@ -127,9 +125,8 @@ export async function callTool(
   workspace: Workspace,
   call: unknown,
   caller: Caller,
-  tools = TOOLS,
 ): Promise<ResultOf<OperationName>> {
-  const { operation, input } = resolveCall(name, call, tools);
+  const { operation, input } = resolveCall(name, call, workspace.isReadOnly);
   const result = await perform(operation, workspace, input, caller);
   return { ...result, text: [result.text, ...result.warnings.map((warning) => `Warning: ${warning}`)].join('\n') };
 }
@@ -138,7 +135,7 @@ function actionsOf(group: string, actions: string[]): Record<string, OperationNa
   return Object.fromEntries(actions.map((action) => [action, `${group}.${action}` as OperationName]));
 }
 
-function toolOf({ name, title, description, operations, hints = {} }: Outline): Tool {
+async function toolOf({ name, title, description, operations, hints = {} }: Outline): Promise<Tool> {
   const isSingle = typeof operations === 'string';
   const properties: Record<string, JsonSchema> = isSingle
     ? {}
@@ -146,7 +143,7 @@ function toolOf({ name, title, description, operations, hints = {} }: Outline): 
   let required = ['action'];
   const all = isSingle ? [operations] : Object.values(operations);
   for (const operation of all) {
-    const schema = z.toJSONSchema(OPERATIONS[operation].input as z.ZodMiniType);
+    const schema = z.toJSONSchema((await OPERATIONS[operation]()).input as z.ZodMiniType);
     if (isSingle) required = schema.required ?? [];
     for (const [field, value] of Object.entries(schema.properties ?? {})) {
       if (UNOFFERED.includes(field)) continue;

@@ -25,8 +25,20 @@ import type { Workspace } from './workspace';
 /** Holds how many ids were forgotten when erasing last ran to its end. */
 const ERASED_FILE = 'erased';
 
+const DEFERRAL_MS = 1_000;
+const deferred = new WeakSet<Workspace>();
+
 export async function keepUp(workspace: Workspace): Promise<void> {
-  if (!workspace.loadedStore || workspace.isReadOnly) return;
+  if (!workspace.loadedStore || workspace.isReadOnly || deferred.has(workspace)) return;
+  if (!workspace.defersUpkeep) return doUpkeep(workspace);
+  deferred.add(workspace);
+  setTimeout(() => {
+    deferred.delete(workspace);
+    void workspace.inTurn(() => doUpkeep(workspace));
+  }, DEFERRAL_MS);
+}
+
+async function doUpkeep(workspace: Workspace): Promise<void> {
   try {
     let store = await workspace.store();
     let isRearranged = false;

@@ -15,6 +15,7 @@ import { Journal } from '../store/journal';
 import { Leases } from '../store/leases';
 import { Mirror } from '../store/mirror';
 import { Policy } from '../store/policy';
+import { SCHEMA_VERSION } from '../store/schema';
 import { sharingPaths } from '../store/sharing';
 import type { Store } from '../store/store';
 import { watchPaths } from '../store/watch';
@@ -36,6 +37,8 @@ export interface WorkspaceOptions {
   readOnly?: boolean;
   /** The process ends after this call. */
   isBrief?: boolean;
+  /** Housekeeping follows a moment after the answer, for a server whose callers wait. */
+  defersUpkeep?: boolean;
 }
 
 /** One checkout with its journal, mirror and database. The database is loaded only when a query needs it. */
@@ -52,6 +55,8 @@ export class Workspace {
   credentials: Credentials | undefined;
   private readonly warnings = new Set<string>();
   private opened: Store | undefined;
+  /** Notes and shared records may be thousands of files, which are looked over once in a call. */
+  private hasLookedOutside = false;
   private queue: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -75,6 +80,10 @@ export class Workspace {
 
   get isReadOnly(): boolean {
     return this.options.readOnly ?? false;
+  }
+
+  get defersUpkeep(): boolean {
+    return this.options.defersUpkeep ?? false;
   }
 
   leases(): Leases {
@@ -194,23 +203,21 @@ export class Workspace {
 
   /** The database, with everything that any process has appended so far. */
   async store(): Promise<Store> {
-    const { Store, databaseFile } = await import('../store/store');
+    const { Store } = await import('../store/store');
     const { outsideSources } = await import('./outside-sources');
     const journals = await this.journals();
-    const [id] = journals.map((journal) => journal.id());
-    const isApart = this.checkout.id !== '.' && statOf(path.join(this.checkout.root, SHARED_FOLDER));
-    const view = isApart ? this.checkout.id : undefined;
-    const file = id === undefined ? undefined : databaseFile(this.databaseFolder, id, view);
+    const file = this.databaseFileOf(journals);
     if (this.opened) this.opened.file ??= file;
     if (this.opened?.file !== file) this.release();
-    if (!this.opened) {
-      this.opened = await Store.open(file, this.options.isBrief);
-      this.opened.setNote('root', this.checkout.root);
-    }
-    this.opened.refresh(
-      journals,
-      outsideSources(this.checkout, this.journal, (warning) => this.warn(warning)),
-    );
+    const opening = this.opened ? undefined : Store.open(file, this.options.isBrief);
+    // Meanwhile the engine compiles, on another core.
+    const sources = this.hasLookedOutside
+      ? undefined
+      : outsideSources(this.checkout, this.journal, (text) => this.warn(text));
+    this.opened ??= await opening!;
+    if (opening) this.opened.setNote('root', this.checkout.root);
+    this.opened.refresh(journals, sources);
+    this.hasLookedOutside = true;
     return this.opened;
   }
 
@@ -226,7 +233,10 @@ export class Workspace {
 
   /** Runs one call at a time, so that none decides on what another is halfway through. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(work);
+    const result = this.queue.then(() => {
+      this.hasLookedOutside = false;
+      return work();
+    });
     this.queue = result.catch(() => undefined);
     return result;
   }
@@ -246,6 +256,15 @@ export class Workspace {
     this.release();
   }
 
+  /** Undefined while there is no journal to name it after. */
+  databaseFileOf(journals: readonly Journal[] = [this.journal]): string | undefined {
+    const [id] = journals.map((journal) => journal.id());
+    // A worktree may hold other shared records than the rest, and would undo their reading at every call.
+    const isApart = this.checkout.id !== '.' && statOf(path.join(this.checkout.root, SHARED_FOLDER));
+    const name = [id, ...(isApart ? [nameFor(this.checkout.id)] : []), `v${SCHEMA_VERSION}`, 'sqlite'].join('.');
+    return id && path.join(this.databaseFolder, name);
+  }
+
   private release(): void {
     try {
       // A database that outlives its journal is what doctor restores from; one beside the journal has gone with it.
@@ -256,5 +275,6 @@ export class Workspace {
     }
     this.opened?.close();
     this.opened = undefined;
+    this.hasLookedOutside = false;
   }
 }

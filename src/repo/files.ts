@@ -14,16 +14,25 @@ export interface WriteOptions {
   /** Fail with `EEXIST` rather than replace a file. */
   exclusive?: boolean;
   mode?: number;
+  /** The file's time, in seconds. */
+  modifiedAt?: number;
 }
 
 /** Readers see the old file or the whole new one, whatever happens to this process. */
-export function writeWhole(file: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+export function writeWhole(
+  file: string,
+  content: string | Uint8Array | Iterable<Uint8Array>,
+  options: WriteOptions = {},
+): void {
   const folder = path.dirname(file);
   const temporary = path.join(folder, `.${newId()}.${process.pid}${TEMPORARY_SUFFIX}`);
   try {
     const descriptor = fs.openSync(temporary, 'wx', options.mode ?? 0o600);
     try {
-      fs.writeFileSync(descriptor, content);
+      for (const chunk of typeof content === 'string' || content instanceof Uint8Array ? [content] : content) {
+        fs.writeFileSync(descriptor, chunk);
+      }
+      if (options.modifiedAt !== undefined) fs.futimesSync(descriptor, options.modifiedAt, options.modifiedAt);
       if (options.durable) fs.fsyncSync(descriptor);
     } finally {
       fs.closeSync(descriptor);

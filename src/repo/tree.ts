@@ -15,6 +15,12 @@ export interface Tree extends TreeState {
   files: Map<string, string>;
 }
 
+interface Changes {
+  head?: string;
+  committed: Map<string, string>;
+  current: Record<string, string>;
+}
+
 /** Blob ids are stored cut to this length, which Git still resolves. */
 export const BLOB_ID_LENGTH = 16;
 /** How many fields stand before the path, for each type of line of `git status --porcelain=v2`. */
@@ -22,6 +28,11 @@ const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
 export async function readTree(checkout: Checkout): Promise<Tree> {
   return checkout.git ? readGitTree(checkout.root) : readPlainTree(checkout.root);
+}
+
+/** Only what differs from the commit, which takes one process less. */
+export async function readChangedFiles(root: string): Promise<Record<string, string>> {
+  return changedOf(await readChanges(root));
 }
 
 /** The blob id that each file would get if it were committed now; empty for one that is not there. */
@@ -35,31 +46,25 @@ export function blobIdOf(content: Uint8Array): string {
 }
 
 async function readGitTree(root: string): Promise<Tree> {
-  const [{ head, committed, current }, index] = await Promise.all([
-    readChanges(root),
-    git(root, ['ls-files', '--stage', '-z']),
-  ]);
+  const [changes, index] = await Promise.all([readChanges(root), git(root, ['ls-files', '--stage', '-z'])]);
   const files = new Map<string, string>();
   for (const entry of fieldsOf(index)) {
     const file = entry.slice(entry.indexOf('\t') + 1);
     if (!file.startsWith('.ctx/')) files.set(file, entry.slice(7, 7 + BLOB_ID_LENGTH));
   }
-  for (const [file, blob] of Object.entries(current)) {
+  for (const [file, blob] of Object.entries(changes.current)) {
     if (blob) files.set(file, blob);
     else files.delete(file);
   }
-  const changed = Object.entries(current).filter(([file, blob]) => blob !== (committed.get(file) ?? ''));
-  return {
-    digest: digestOfTree(files),
-    head,
-    changed: Object.fromEntries(changed.slice(0, LIMITS.changedFiles)),
-    files,
-  };
+  return { digest: digestOfTree(files), head: changes.head, changed: changedOf(changes), files };
 }
 
-async function readChanges(
-  root: string,
-): Promise<{ head?: string; committed: Map<string, string>; current: Record<string, string> }> {
+function changedOf({ committed, current }: Changes): Record<string, string> {
+  const changed = Object.entries(current).filter(([file, blob]) => blob !== (committed.get(file) ?? ''));
+  return Object.fromEntries(changed.slice(0, LIMITS.changedFiles));
+}
+
+async function readChanges(root: string): Promise<Changes> {
   const status = await git(root, [
     'status',
     '--porcelain=v2',

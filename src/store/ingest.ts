@@ -18,6 +18,8 @@ export interface Ingested {
   erased: boolean;
   /** Whether a file was met that still holds a forgotten record. */
   metForgotten: boolean;
+  /** Whether any item was folded again. */
+  hasChanged: boolean;
   /** The files that lessons from outside the journal are about. */
   anchored: string[];
 }
@@ -35,7 +37,14 @@ export function ingest(
   folders: ReadonlyMap<string, RecordFolder>,
   sources: readonly OutsideSource[] | undefined,
 ): Ingested {
-  const result: Ingested = { files: 0, records: 0, erased: false, metForgotten: false, anchored: [] };
+  const result: Ingested = {
+    files: 0,
+    records: 0,
+    erased: false,
+    metForgotten: false,
+    anchored: [],
+    hasChanged: false,
+  };
   const seen = new Set(sqlite.objects<string>('SELECT json_quote(path) AS json FROM files'));
   const changed = new Set<string>();
   sqlite.transaction(() => {
@@ -68,9 +77,7 @@ export function ingest(
       const item = refold(sqlite, subject, hasOutside);
       if (item?.origin && isLesson(item)) result.anchored.push(...item.data.files);
     }
-    if (changed.size > 0) {
-      sqlite.run("INSERT INTO meta VALUES ('changes', 1) ON CONFLICT DO UPDATE SET value = value + 1");
-    }
+    result.hasChanged = changed.size > 0;
   });
   return result;
 }

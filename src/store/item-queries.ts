@@ -26,7 +26,13 @@ export type Found<K extends ItemKind> = Omit<Hit, 'n'> & { item: Item<K> };
 
 /** Questions about durable items. */
 export class ItemQueries {
+  private readonly postings = new Map<string, number[]>();
+
   constructor(private readonly sqlite: Sqlite) {}
+
+  noteChange(): void {
+    this.postings.clear();
+  }
 
   get<K extends ItemKind>(id: string | undefined, ...kinds: K[]): Item<K> | undefined {
     const [item] = id ? this.sqlite.objects<Item<K>>('SELECT json FROM items WHERE id = ?', id) : [];
@@ -59,7 +65,7 @@ export class ItemQueries {
   search<K extends ItemKind>(
     query: SearchQuery & { kinds: readonly K[] },
   ): { found: Found<K>[]; total: number; among: number } {
-    const { hits, total, among } = search(this.sqlite, query);
+    const { hits, total, among } = search(this.sqlite, this.postings, query);
     const items = this.sqlite.objects<Item<K>>(
       'SELECT items.json FROM json_each(?) AS hit CROSS JOIN items ON n = hit.value',
       JSON.stringify(hits.map((hit) => hit.n)),

@@ -35,7 +35,7 @@ export function ingestOutside(sqlite: Sqlite, sources: readonly OutsideSource[],
     const shortcut = source.shortcut?.(files);
     if (shortcut !== undefined && shortcut === before) continue;
     const versions = source.versions();
-    const signature = source.shortcut?.(versions.size) ?? hashOf([...versions].join());
+    const signature = source.shortcut?.(versions.size) ?? hashOf([...versions.keys(), ...versions.values()].join());
     if (signature === before) continue;
     update(sqlite, source, versions, changed, result);
     result.work += versions.size / 10;

@@ -41,7 +41,7 @@ export const SCHEMA = `
     docid INTEGER NOT NULL, json TEXT NOT NULL
   );
   CREATE INDEX items_by_short ON items (short);
-  CREATE INDEX items_by_kind ON items (kind, state, updated);
+  CREATE INDEX items_by_kind ON items (kind, state, updated, origin, branch);
   CREATE INDEX items_by_task ON items (task) WHERE task IS NOT NULL;
   CREATE INDEX items_pinned ON items (updated) WHERE pinned = 1;
   CREATE TABLE item_paths (path TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (path, item)) WITHOUT ROWID;

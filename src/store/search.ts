@@ -36,6 +36,7 @@ const BM25 = { k1: 1.2, b: 0.6, typicalLength: 20 };
 /** Candidates are first ordered by the rarity of their terms; this many times the limit are then scored in full. */
 const RESCORED_PER_HIT = 4;
 const MIN_PREFIX = 3;
+const TERMS_KEPT = 500;
 
 export function docidOf(n: number, item: Item): number {
   return (
@@ -49,17 +50,24 @@ export function indexedTermsOf(item: Item): string {
   return termsOf(searchTextOf(item)).join(' ');
 }
 
-export function search(sqlite: Sqlite, query: SearchQuery): Hits {
-  const wanted = new Set(
-    query.kinds.flatMap((kind) => (query.all ? [0, 1] : [1]).map((current) => ITEM_KINDS.indexOf(kind) * 2 + current)),
+/** `postings` keeps each term's docids between searches, and must be emptied when an item changes. */
+export function search(sqlite: Sqlite, postings: Map<string, number[]>, query: SearchQuery): Hits {
+  const facets = query.kinds.flatMap((kind) =>
+    (query.all ? [0, 1] : [1]).map((current) => ITEM_KINDS.indexOf(kind) * 2 + current),
   );
+  const wanted = facets.reduce((bits, facet) => bits | (1 << facet), 0);
   const among = sqlite.value<number>('SELECT max(n) FROM items') ?? 0;
   const idf = (holders: number): number => Math.log(1 + (Math.max(among, holders) - holders + 0.5) / (holders + 0.5));
-  const holding = (match: string): number[] =>
-    sqlite.objects<number>('SELECT docid AS json FROM search WHERE search MATCH ?', match);
+  if (postings.size > TERMS_KEPT) postings.clear();
+  const holding = (match: string): number[] => {
+    if (!postings.has(match))
+      postings.set(match, sqlite.objects<number>('SELECT docid AS json FROM search WHERE search MATCH ?', match));
+    return postings.get(match)!;
+  };
 
   const terms: { term: string; prefix: boolean; holders: number }[] = [];
-  const rarity = new Map<number, number>();
+  const rarity = new Float32Array(among + 1);
+  const candidates: number[] = [];
   for (const term of query.terms) {
     if (terms.length === LIMITS.queryTerms) break;
     let docids = holding(`"${term}"`);
@@ -68,17 +76,22 @@ export function search(sqlite: Sqlite, query: SearchQuery): Hits {
     if (docids.length === 0) continue;
     terms.push({ term, prefix, holders: docids.length });
     const weight = idf(docids.length);
-    for (const docid of docids) if (wanted.has(docid % FACETS)) rarity.set(docid, (rarity.get(docid) ?? 0) + weight);
+    for (let index = 0; index < docids.length; index++) {
+      const docid = docids[index]!;
+      if (((wanted >> (docid % FACETS)) & 1) === 0) continue;
+      if (rarity[rowOf(docid)] === 0) candidates.push(docid);
+      rarity[rowOf(docid)]! += weight;
+    }
   }
 
   const rows = sqlite.rows<[number, string]>(
     'SELECT docid, terms FROM json_each(?) AS best CROSS JOIN search ON docid = best.value',
-    JSON.stringify(best(rarity, query.limit * RESCORED_PER_HIT)),
+    JSON.stringify(best(candidates, rarity, query.limit * RESCORED_PER_HIT)),
   );
   const hits = rows.map(([docid, text]): Hit => {
     const words = text.split(' ');
     const saturation = BM25.k1 * (1 - BM25.b + (BM25.b * words.length) / BM25.typicalLength);
-    const hit: Hit = { n: Math.floor(docid / FACETS), score: 0, matched: new Map() };
+    const hit: Hit = { n: rowOf(docid), score: 0, matched: new Map() };
     for (const { term, prefix, holders } of terms) {
       const frequency = words.filter((word) => (prefix ? word.startsWith(term) : word === term)).length;
       if (frequency === 0) continue;
@@ -87,15 +100,36 @@ export function search(sqlite: Sqlite, query: SearchQuery): Hits {
     }
     return hit;
   });
-  return { hits: hits.sort((a, b) => b.score - a.score || b.n - a.n).slice(0, query.limit), total: rarity.size, among };
+  return {
+    hits: hits.sort((a, b) => b.score - a.score || b.n - a.n).slice(0, query.limit),
+    total: candidates.length,
+    among,
+  };
 }
 
-/** The keys of the `count` highest values; among equals, the newest. */
-function best(scores: Map<number, number>, count: number): number[] {
-  if (scores.size <= count) return [...scores.keys()];
-  const floor = Float64Array.from(scores.values()).sort()[scores.size - count]!;
-  const above: number[] = [];
-  const level: number[] = [];
-  scores.forEach((score, docid) => score >= floor && (score > floor ? above : level).push(docid));
-  return [...above, ...level.sort((a, b) => b - a).slice(0, count - above.length)];
+function rowOf(docid: number): number {
+  return Math.floor(docid / FACETS);
+}
+
+/** The `count` candidates with the highest scores; among equals, the newest. */
+function best(candidates: number[], scores: Float32Array, count: number): number[] {
+  if (candidates.length <= count) return candidates;
+  // A score is a sum of a few terms' weights, so there are few distinct ones.
+  const byScore = new Map<number, number[]>();
+  for (let index = 0; index < candidates.length; index++) {
+    const score = scores[rowOf(candidates[index]!)]!;
+    if (byScore.get(score)?.push(candidates[index]!) === undefined) byScore.set(score, [candidates[index]!]);
+  }
+  let chosen: number[] = [];
+  for (const [, level] of [...byScore].sort(([a], [b]) => b - a)) {
+    if (chosen.length >= count) break;
+    chosen = chosen.concat(
+      Array.from(
+        Int32Array.from(level)
+          .sort()
+          .subarray(chosen.length - count),
+      ),
+    );
+  }
+  return chosen;
 }

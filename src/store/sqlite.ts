@@ -1,18 +1,11 @@
-/** A sql.js database that is loaded from a file and saved to it whole. */
-import { readFileSync } from 'node:fs';
-import * as path from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { crc32 } from 'node:zlib';
+/** A sql.js database that is opened from a file and saved to it whole. */
 import initSqlJs, { type Database, type SqlJsStatic, type SqlValue, type Statement } from 'sql.js';
-import { packagePath } from '../repo/assets';
-import { makeFolder, readBytes, writeWhole } from '../repo/files';
+import { openDatabaseFile, PAGE_BYTES, type PagedBytes, saveDatabaseFile } from './database-file';
+import { compileEngine } from './engine';
 
 export type Value = SqlValue;
 
-/** SQLite leaves `user_version` to the application. It holds a checksum of all that follows it. */
-const CHECKSUM_OFFSET = 60;
-const CHECKED_FROM = CHECKSUM_OFFSET + 4;
-const PRAGMAS = `PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
+const PRAGMAS = `PRAGMA page_size = ${PAGE_BYTES}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
   PRAGMA secure_delete = ON;`;
 
 let engine: Promise<SqlJsStatic> | undefined;
@@ -22,20 +15,23 @@ export class Sqlite {
 
   private constructor(
     private readonly database: Database,
-    /** False when the file was missing or damaged, and the database starts empty. */
-    readonly wasLoaded: boolean,
+    private readonly bytes: PagedBytes | undefined,
   ) {
     database.exec(PRAGMAS);
   }
 
+  /** False when the file was missing or damaged, and the database starts empty. */
+  get wasLoaded(): boolean {
+    return this.bytes !== undefined;
+  }
+
   static async open(file: string | undefined, schema: string, isBrief: boolean): Promise<Sqlite> {
     engine ??= loadEngine(isBrief);
-    // Compiling gets under way only after a turn of the event loop.
-    await new Promise((resolve) => setTimeout(resolve, 1));
-    const bytes = file === undefined ? undefined : readBytes(file);
-    const intact = bytes !== undefined && isIntact(bytes);
-    const sqlite = new Sqlite(new (await engine).Database(intact ? bytes : undefined), intact);
-    if (!intact) sqlite.database.exec(schema);
+    const bytes = file === undefined ? undefined : openDatabaseFile(file, !isBrief);
+    // On Windows, an open file keeps other processes from replacing it.
+    if (!isBrief) bytes?.loadAll();
+    const sqlite = new Sqlite(new (await engine).Database(bytes as ArrayLike<number> | undefined), bytes);
+    if (!bytes) sqlite.database.exec(schema);
     return sqlite;
   }
 
@@ -83,18 +79,21 @@ export class Sqlite {
   }
 
   save(file: string): void {
-    // Exporting closes and reopens the database, which frees its statements and resets its pragmas.
+    const { bytes } = this;
+    if (process.platform === 'win32') bytes?.loadAll();
+    const size = this.value<number>('PRAGMA page_count')! * PAGE_BYTES;
+    if (bytes && !bytes.isReplaced) return saveDatabaseFile(file, () => bytes.chunks(size));
+    // Exporting may close and reopen the database, which frees its statements and resets its pragmas.
+    for (const statement of this.statements.values()) statement.free();
     this.statements.clear();
     const exported = this.database.export();
     this.database.exec(PRAGMAS);
-    const bytes = Buffer.from(exported.buffer, exported.byteOffset, exported.byteLength);
-    bytes.writeUInt32BE(crc32(bytes.subarray(CHECKED_FROM)), CHECKSUM_OFFSET);
-    makeFolder(path.dirname(file));
-    writeWhole(file, bytes);
+    saveDatabaseFile(file, () => [exported]);
   }
 
   close(): void {
     this.database.close();
+    this.bytes?.close();
   }
 
   private prepare(sql: string): Statement {
@@ -104,23 +103,13 @@ export class Sqlite {
   }
 }
 
-function loadEngine(isBrief: boolean): Promise<SqlJsStatic> {
-  if (isBrief) {
-    // A short process ends before optimised code could repay its compiling, and would wait for it at exit.
-    // Changing a flag voids all cached bytecode, Node's own too, so it is done late, and what is still needed goes first.
-    process.getBuiltinModule('node:crypto');
-    setFlagsFromString('--no-wasm-tier-up');
-    setFlagsFromString('--no-wasm-dynamic-tiering');
-    // All at once on another core, while this one reads the file and starts Git.
-    setFlagsFromString('--no-wasm-lazy-compilation');
-  }
-  return initSqlJs({ wasmBinary: readFileSync(packagePath('dist', 'sql-wasm.wasm')) as unknown as ArrayBuffer });
-}
-
-export function isIntact(bytes: Buffer): boolean {
-  return (
-    bytes.length > CHECKED_FROM &&
-    bytes.toString('latin1', 0, 15) === 'SQLite format 3' &&
-    bytes.readUInt32BE(CHECKSUM_OFFSET) === crc32(bytes.subarray(CHECKED_FROM))
-  );
+async function loadEngine(isBrief: boolean): Promise<SqlJsStatic> {
+  const module = await compileEngine(isBrief);
+  return initSqlJs({
+    instantiateWasm(imports, receive) {
+      const instance = new WebAssembly.Instance(module, imports);
+      receive(instance);
+      return instance.exports;
+    },
+  });
 }

@@ -1,5 +1,3 @@
-import * as path from 'node:path';
-import { nameFor } from '../model/ids';
 import type { CtxRecord } from '../model/record';
 import { EventQueries } from './event-queries';
 import { ingest } from './ingest';
@@ -7,7 +5,7 @@ import { ItemQueries } from './item-queries';
 import type { Journal } from './journal';
 import type { OutsideSource } from './outside';
 import type { RecordFolder } from './record-folder';
-import { SCHEMA, SCHEMA_VERSION } from './schema';
+import { SCHEMA } from './schema';
 import { SharedQueries } from './shared-queries';
 import { Sqlite } from './sqlite';
 
@@ -15,11 +13,6 @@ import { Sqlite } from './sqlite';
 const RECORDS_PER_FILE_READ = 3;
 const WORTH_SAVING = 60;
 const MORE_WORTH_SAVING_PER_ITEM = 0.002;
-
-/** `view` sets apart the database of a checkout that holds other shared records than the rest. */
-export function databaseFile(folder: string, journalId: string, view?: string): string {
-  return path.join(folder, `${journalId}.${view ? `${nameFor(view)}.` : ''}v${SCHEMA_VERSION}.sqlite`);
-}
 
 /** The database that answers queries. It is only ever a copy: the journal can rebuild it. */
 export class Store {
@@ -57,13 +50,9 @@ export class Store {
     const ingested = ingest(this.sqlite, folders, sources);
     for (const file of ingested.anchored) this.newlyAnchored.add(file);
     this.unsavedWork += ingested.files * RECORDS_PER_FILE_READ + ingested.records;
+    if (ingested.hasChanged) this.items.noteChange();
     this.holdsErasedText ||= ingested.erased;
     this.metForgotten ||= ingested.metForgotten;
-  }
-
-  /** Counts the refreshes that changed a durable record. */
-  get changes(): number {
-    return Number(this.note('changes') ?? 0);
   }
 
   /** The same in every database that holds the same durable records. */
@@ -106,6 +95,11 @@ export class Store {
   isAccountedFor(record: Pick<CtxRecord, 'id' | 'of'>): boolean {
     const held = this.sqlite.value('SELECT 1 FROM records WHERE id = ? AND file IS NOT NULL', record.id);
     return held !== undefined || this.items.isForgotten(record.id) || this.items.isForgotten(record.of ?? '');
+  }
+
+  /** Counts work that the next process would repeat if the database were not saved, in records read. */
+  addWork(records: number): void {
+    this.unsavedWork += records;
   }
 
   /** Saves when that spares the next process real work, and always after forgetting. */

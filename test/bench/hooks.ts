@@ -2,7 +2,7 @@ import { CTX } from '../support/project';
 import { bareNode, ratio, report, runNode, sideBySide } from './measure';
 import { shopWithHistory } from './speed';
 
-export async function hooks(sizes = ['10', '10000']) {
+export async function hooks(sizes = ['1000', '10000', '100000']) {
   for (const size of sizes) {
     const shop = await shopWithHistory(Number(size));
     const after =

@@ -4,6 +4,7 @@ import { failures } from './failures';
 import { hooks } from './hooks';
 import { indexing } from './indexing';
 import { localisation } from './localisation';
+import { mcp } from './mcp';
 import { notes } from './notes';
 import { replay } from './replay';
 import { speed } from './speed';
@@ -11,7 +12,7 @@ import { stories } from './stories';
 import { team } from './team';
 
 /** Each takes the words that follow its name. */
-const BENCHMARKS = { hooks, stories, failures, speed, notes };
+const BENCHMARKS = { hooks, stories, failures, speed, mcp, notes };
 /** These need data from outside the repository, and run only when named. */
 const WITH_DATA = { localisation, replay, indexing };
 /** These need another program or many minutes, and also run only when named. */

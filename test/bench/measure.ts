@@ -31,3 +31,15 @@ export function report(label, value, target?) {
 
 export const ratio = (time, base) => `${(time / base).toFixed(2)}x (${time.toFixed(0)} ms)`;
 export const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}% (${part}/${whole})`;
+
+export function peakMegabytes(args, options) {
+  const preload = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+  return Math.round(
+    Number(
+      runNode(['--import', preload, ...args], options)
+        .stderr.trim()
+        .split('\n')
+        .at(-1),
+    ) / 1024,
+  );
+}

@@ -9,8 +9,8 @@ const { contributes } = manifest;
 const shipped = (path) => join(__dirname, '..', '..', path);
 
 describe('the manifest', () => {
-  it('declares the tools of the core', () => {
-    const expected = JSON.parse(JSON.stringify(toolContributions()));
+  it('declares the tools of the core', async () => {
+    const expected = JSON.parse(JSON.stringify(await toolContributions()));
     assert.deepEqual(contributes.languageModelTools, expected, 'Run: node scripts/editor-manifest.mjs');
   });
 

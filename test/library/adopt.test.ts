@@ -88,7 +88,7 @@ describe('bringing files into the library', () => {
     );
     const first = user.json(['import', 'old']);
     assert.deepEqual([first.format, first.imported], ['aikito', 8]);
-    assert.match(JSON.stringify(first.skipped), /torn.toml","line":1.*not for agy/);
+    assert.match(JSON.stringify(first.skipped), /torn.toml","line":1.*entry for agy/);
     assert.equal(user.json(['import', 'old']).imported, 0);
     user.json(['library', 'sync', '--yes', '--agent', 'claude,codex']);
     const till = Object.assign(new Project(user.path('code/till')), { env: user.env });

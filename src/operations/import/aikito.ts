@@ -172,7 +172,7 @@ class Reader {
     if (unknown.length > 0)
       this.problems.push({
         file,
-        reason: `it is imported, but not for ${unknown.join(', ')}, which ctx does not know`,
+        reason: `only its entry for ${unknown.join(', ')}, an agent that ctx does not know`,
       });
     return ids.filter((id) => !unknown.includes(id));
   }

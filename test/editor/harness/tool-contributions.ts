@@ -1,8 +1,8 @@
-import { TOOLS } from '../../../src/operations/tools';
+import { listTools } from '../../../src/operations/tools';
 
 /** What package.json must declare for the core's tools. */
-export function toolContributions(): object[] {
-  return TOOLS.map(({ name, title, description, inputSchema }) => ({
+export async function toolContributions(): Promise<object[]> {
+  return (await listTools()).map(({ name, title, description, inputSchema }) => ({
     name,
     displayName: title,
     toolReferenceName: name,
