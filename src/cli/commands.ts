@@ -208,6 +208,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       name: ['--name <name>', "this repository's name on the server (default: that of its remote)"],
       related: ['--related <name>', 'another repository on the server, only to recall from (repeatable)'],
       receiveOnly: ['--receive-only', 'send nothing to the server'],
+      send: ['--send', 'undo --receive-only'],
       auto: ['--auto', 'also sync at each finalize'],
     },
   },

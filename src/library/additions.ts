@@ -34,11 +34,17 @@ export function createLibrary(folder: string): void {
   addFile(path.join(folder, 'library.toml'), fs.readFileSync(packagePath('resources', 'library', 'library.toml')));
 }
 
-/** The checkout's project, which is made if the library has none for it. */
+/** The checkout's project, which is made if the library has none for it. Naming one that exists joins it. */
 export function ensureProject(library: string, checkout: Checkout, wanted?: string): Selection {
   const known = projectOf(readProjects(library, []), checkout);
   if (known) return known;
   const root = mainRootOf(checkout);
+  const named = readProjects(library, []).find((project) => project.name?.toLowerCase() === wanted?.toLowerCase());
+  if (named) {
+    select(named, 'remotes', remotesOf(checkout).slice(0, 1));
+    select(named, 'paths', [portablePath(root)]);
+    return named;
+  }
   const base =
     wanted ??
     (path
@@ -70,7 +76,11 @@ export function tomlOf(fields: object): string {
 }
 
 /** Adds names to one of a selection's lists, and keeps the rest of its file. Where the user has no list, none is needed. */
-export function select(selection: Selection, key: 'skills' | 'subagents' | 'mcp', names: readonly string[]): void {
+export function select(
+  selection: Selection,
+  key: 'skills' | 'subagents' | 'mcp' | 'remotes' | 'paths',
+  names: readonly string[],
+): void {
   const { file } = selection.document;
   const present = selection[key];
   if (names.every((name) => present?.includes(name) ?? selection.name === undefined)) return;

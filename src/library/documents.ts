@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import * as path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
+import type { Document as YamlDocument } from 'yaml';
 import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits';
 import type { Fields } from '../model/record';
@@ -106,8 +107,13 @@ export function readMarkdown(file: string, text = readPlain(file)): Document {
   if (!whole && /^\s*---[ \t]*\n\w+:/.test(text))
     throw new BrokenFile({ file, line: 1, reason: 'its front matter has no closing ---' });
   if (!matter.trim()) return { file, text, fields: {}, body: text.slice(whole.length).trim() };
-  const document = yaml().parseDocument(matter, { prettyErrors: false });
-  const [error] = document.errors;
+  const parsed = (source: string): YamlDocument => yaml().parseDocument(source, { prettyErrors: false });
+  const strict = parsed(matter);
+  // Hosts take the rest of a line as its value, colons and all, and write such files themselves.
+  const quoted = (_: string, key: string, value: string): string => key + JSON.stringify(value.trim());
+  const document =
+    strict.errors.length > 0 ? parsed(matter.replace(/^([\w-]+: +)([^\s"'[{|>].*: .*)$/gm, quoted)) : strict;
+  const error = document.errors.length > 0 ? strict.errors[0] : undefined;
   if (error)
     throw new BrokenFile({ file, line: lineOf(error.pos[0]), reason: `in its front matter: ${error.message}` });
   const fields: unknown = document.toJS() ?? {};

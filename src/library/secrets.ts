@@ -2,6 +2,8 @@
 import { secretsIn } from '../model/redact';
 import { mapTexts, SECRET_LABEL, type Server } from '../model/server';
 
+/** Some services put the key in the address: a long step of the path, or value of the query, with digits in it. */
+const KEY_IN_URL = /(?<=[^/]\/|=)(?=(?:[a-z_-]*\d){3})[\w+=-]{24,}(?=[/?&]|$)/gi;
 const SCHEME = /^((?:bearer|basic|token) +)?(.+)$/is;
 
 export class Variables {
@@ -21,7 +23,8 @@ export class Variables {
       if (isLabelled && value && !/\$\{\w+/.test(value)) return scheme + this.reference(stem, value);
       // A host that cannot fill in a part of a value can still pass on the whole.
       if (field === 'env' && secretsIn(text).length > 0) return this.reference(stem, text);
-      return this.inText(stem, text);
+      const rest = this.inText(stem, text);
+      return /^https?:/.test(text) ? rest.replace(KEY_IN_URL, (key) => this.reference(stem, key)) : rest;
     });
   }
 

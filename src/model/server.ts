@@ -9,10 +9,11 @@ export interface Server {
   transport?: 'sse';
 }
 
-export const VARIABLE = /\$\{(\w+)\}/g;
+/** The names that are left out are Cursor's own, and stand for no variable of the environment. */
+export const VARIABLE = /\$\{(?!workspaceFolder|userHome|pathSeparator)(\w+)\}/g;
 /** A value under such a name is a secret, whatever it looks like. */
 export const SECRET_LABEL =
-  /(token|secret|passw(or)?d|passphrase|credentials?|authorization|auth|cookie|(^|[-_]|api)key|[-_]pat)$/i;
+  /(token|secret|passw(or)?d|passphrase|credentials?|authorization|auth|cookie|(^|[-_]|api)key|[-_]pat|pwd|(^|[-_])pass)$/i;
 
 /** `change` is told the name of the variable or header that a text is the value of, or the argument before it. */
 export function mapTexts(server: Server, change: (text: string, name: string, field: keyof Server) => string): Server {

@@ -5,6 +5,8 @@ import { type Host, isInstalled, type Scope } from '../agents/setup/host';
 import { hostsNamed, HOSTS } from '../agents/setup/hosts/table';
 import { installLauncher } from '../agents/setup/launcher';
 import { type Report, reportOf, shown } from '../agents/setup/report';
+import { keepLinksOutOfGit } from '../agents/sync/apply';
+import { readState } from '../agents/sync/state';
 import { ctxHome } from '../repo/home';
 import { instructionsBehind } from './library/placements';
 
@@ -27,6 +29,7 @@ export function connect({ agents = [], project, dryRun = false }: ConnectInput):
   if (isApplied) installLauncher();
   const edits = hosts.flatMap((host) => connectionOf(host, project).map(({ edit }) => edit));
   const outcome = addEntries(edits, { dryRun: !isApplied, within: project, unlinked: instructionsBehind });
+  if (isApplied && project) keepLinksOutOfGit(project, readState().written);
   const steps = stepsOf(hosts, project);
   const notes = isApplied ? ['Left for you:', ...steps.map((step) => `  ${step}`)] : [];
 

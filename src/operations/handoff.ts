@@ -66,7 +66,11 @@ export const addHandoff = operation(
       caller,
       true,
     );
-    const travels = to ? ' `ctx sync` takes it to the reviewer.' : '';
+    const travels = !to
+      ? ''
+      : memory.policy.sharesKind('handoff')
+        ? ' `ctx sync` takes it to the reviewer.'
+        : ' The policy does not let handoffs be shared.';
     return { id: handoff.id, text: `Saved handoff [${shortId(handoff.id)}] in ${placeName(memory)}.${travels}` };
   },
 );

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { CtxError } from '../model/errors';
 import { shortId } from '../model/ids';
-import type { Item } from '../model/items';
+import { isLesson, type Item, ITEM_KINDS, LESSON_KINDS } from '../model/items';
 import { LIMITS } from '../model/limits';
 import type { Origin } from '../model/origin';
 import { batchesOf, counted, unique } from '../model/text';
@@ -28,7 +28,10 @@ export async function forgetItem(
   caller: Caller,
 ): Promise<{ id: string; unreached: string[]; text: string }> {
   assertNoNote(item, 'Delete that file, and ctx erases its copy.');
+  const note = memory.store.items.get(isLesson(item) ? item.data.supersededBy : undefined, ...LESSON_KINDS)?.data
+    .noteFile;
   const unreached = await forget(memory, idsBoundTo(memory, item), caller);
+  if (note) unreached.push(`It was promoted to ${note}, which stays until you delete it.`);
   audit(memory.workspace, caller, 'forget', { id: item.id });
   return { id: item.id, unreached, text: [`Forgot ${item.kind} [${shortId(item.id)}].`, ...unreached].join('\n') };
 }
@@ -45,6 +48,9 @@ export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async
   const ids = memory.store.allIds();
   const unreached = ids.length > 0 ? await forget(memory, ids, caller, true) : [];
   if (ids.length > 0) audit(workspace, caller, 'clear', { records: ids.length });
+  const left = (await workspace.store()).items.count({ kinds: ITEM_KINDS });
+  if (left > 0)
+    unreached.push(`${counted(left, 'item')} from other members or from Markdown notes will still be recalled.`);
   return { erased: ids.length, unreached, text: [`Erased ${counted(ids.length, 'record')}.`, ...unreached].join('\n') };
 });
 

@@ -3,7 +3,7 @@ import { choice } from '../model/choice';
 import { CtxError } from '../model/errors';
 import { shortId } from '../model/ids';
 import { type Changes, type ItemKind, revise } from '../model/items';
-import { findItem } from './find-item';
+import { assertNoNote, findItem } from './find-item';
 import { openMemory } from './open-memory';
 import { anyText, name, operation } from './operation';
 import type { Caller, Workspace } from './workspace';
@@ -37,6 +37,8 @@ async function reviseMemory(
   if (item.kind === 'handoff') {
     throw new CtxError('usage', `id: ${shortId(item.id)} is a handoff.`, 'Accept or discard it with `ctx handoff`.');
   }
+  // A change made here would hold in this repository alone, which is right only for the team's notes.
+  if (item.origin !== 'team') assertNoNote(item, 'Set `pinned` or `retired` in its front matter.');
   await workspace.write([revise(item, changes)], caller, true);
   return item.id;
 }

@@ -18,7 +18,7 @@ import { assertNoNote, findItem } from './find-item';
 import { openMemory } from './open-memory';
 import { name, operation } from './operation';
 import { assertMayShare } from './team/rules';
-import { cleanForTeam } from './team/selection';
+import { cleanTexts, obstacleTo } from './team/selection';
 
 export const promoteMemory = operation(
   { id: name, scope: z.optional(choice(NOTE_SCOPES)), title: z.optional(name) },
@@ -26,6 +26,10 @@ export const promoteMemory = operation(
     const memory = await openMemory(workspace);
     const item = await findItem(memory, id);
     assertNoNote(item, 'Move the file.');
+    assertNoNote(
+      memory.store.items.get(isLesson(item) ? item.data.supersededBy : undefined) ?? item,
+      'Edit or move that file.',
+    );
     const files = scope === 'personal' ? [] : pathsOf(item);
     const tags = isLesson(item) ? item.data.tags : [];
     const fields = {
@@ -46,7 +50,9 @@ export const promoteMemory = operation(
         );
       }
       assertMayShare(memory.policy, []);
-      [text, words] = cleanForTeam(memory, item, [text, words]) as [string, string];
+      const obstacle = obstacleTo(memory, { body: {} }, item);
+      if (obstacle) throw new CtxError('refused', `It is ${obstacle}.`, 'Choose another scope.');
+      [text, words] = cleanTexts(memory, [text, words]) as [string, string];
     } else if (scope === 'project') ensureProject(requireLibrary(), workspace.checkout);
     else requireLibrary();
 

@@ -34,8 +34,8 @@ export async function recallLessons(
   const filter = { kinds: LESSON_KINDS, states: ['active'], ofRepository: true } as const;
   const candidates = (await relevant(memory, LESSON_KINDS, focus)).filter(({ item }) => item.data.state === 'active');
   const isOpenEnded = focus.texts.length + focus.paths.length + focus.carried.length === 0;
-  const newest = items.list({ ...filter, limit: FEW.lessons + 1 });
-  if (!focus.isSpecific && (isOpenEnded || newest.length <= FEW.lessons)) {
+  const newest = focus.isSpecific ? [] : items.list({ ...filter, limit: FEW.lessons + 1 });
+  if (isOpenEnded || newest.length <= FEW.lessons) {
     const recent = newest.slice(0, FEW.lessons);
     const unseen = recent.filter(({ id }) => !candidates.some(({ item }) => item.id === id));
     candidates.push(

@@ -22,7 +22,8 @@ import { LIMITS } from '../model/limits';
 import type { Origin } from '../model/origin';
 import type { Draft } from '../model/record';
 import { redact } from '../model/redact';
-import { oneLine, unique } from '../model/text';
+import { counted, oneLine, unique } from '../model/text';
+import { KEY_IS_MISSING } from '../team/seal';
 import { type Briefing, gatherBriefing } from './briefing';
 import { treeFields } from './capture';
 import { type Changes, changesSince } from './changes-since';
@@ -89,6 +90,9 @@ export async function serveCapsule(
     workspace.warn('ctx is paused: this session is not recorded, and agents are told nothing. Run `ctx unpause`.');
   }
   const memory = await openMemoryWithTree(workspace);
+  const sealed = memory.store.shared.problems('git').filter((line) => line.endsWith(KEY_IS_MISSING)).length;
+  if (sealed > 0)
+    workspace.warn(`${counted(sealed, 'shared record')} cannot be read without a team key: see \`ctx share status\`.`);
   const request = task ? redact(task.slice(0, LIMITS.query)) : undefined;
   const briefing = await gatherBriefing(memory, request, budget);
   const capsule = fitCapsule({ ...briefing, tier, budget });

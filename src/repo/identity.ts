@@ -26,7 +26,13 @@ export function normalRemote(address: string): string {
     .toLowerCase();
 }
 
-export async function localBranches({ root, git }: Checkout): Promise<Set<string>> {
-  const names = git && (await tryGit(root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']));
-  return new Set(names?.split('\n').filter(Boolean));
+/** Each local branch, under its own name and under those that it had before. */
+export async function branchesByAnyName({ root, git }: Checkout): Promise<Map<string, string>> {
+  const listing = git && (await tryGit(root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']));
+  const names = listing?.split('\n').filter(Boolean) ?? [];
+  const former = names.flatMap((name) => {
+    const log = readText(path.join(git!.commonFolder, 'logs', 'refs', 'heads', name)) ?? '';
+    return [...log.matchAll(/\tBranch: renamed refs\/heads\/(\S+) to /gi)].map(([, old]) => [old!, name] as const);
+  });
+  return new Map([...former, ...names.map((name) => [name, name] as const)]);
 }

@@ -25,6 +25,7 @@ export const SCHEMA = `
   CREATE TABLE outside_files (
     n INTEGER PRIMARY KEY AUTOINCREMENT, origin TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL, problem TEXT
   );
+  CREATE INDEX outside_problems ON outside_files (origin) WHERE problem IS NOT NULL;
   CREATE TABLE outside (
     id TEXT NOT NULL, origin TEXT NOT NULL, subject TEXT NOT NULL, file INTEGER NOT NULL, json TEXT NOT NULL,
     UNIQUE (id, origin)

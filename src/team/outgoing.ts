@@ -58,7 +58,7 @@ function withoutFolders(text: string, localPaths: ReadonlyMap<string, string>): 
   let result = text;
   for (const [folder, standIn] of localPaths) {
     const segments = folder.split(/[/\\]/).map((segment) => segment.replace(/\W/g, '\\$&'));
-    result = result.replace(new RegExp(`${segments.join('[/\\\\]{1,2}')}(?![\\w-])`, 'gi'), standIn);
+    result = result.replace(new RegExp(`${segments.join('(?:/|\\\\{1,2})')}(?![\\w-])`, 'gi'), standIn);
   }
   return result;
 }

@@ -15,6 +15,9 @@ export interface Sealed {
   sealed: string;
 }
 
+/** Ends the reason for refusing a record that some other key would open. */
+export const KEY_IS_MISSING = 'which this clone lacks';
+
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -30,7 +33,7 @@ export function seal(record: CtxRecord, key: TeamKey): Sealed {
 
 export function unseal(sealed: Sealed, keys: readonly TeamKey[]): { text: string } | { problem: string } {
   const key = keys.find(({ id }) => id === sealed.key);
-  if (!key) return { problem: `it is sealed with key ${String(sealed.key).slice(0, 8)}, which this clone lacks` };
+  if (!key) return { problem: `it is sealed with key ${String(sealed.key).slice(0, 8)}, ${KEY_IS_MISSING}` };
   try {
     const bytes = Buffer.from(sealed.sealed, 'base64');
     const decipher = createDecipheriv(CIPHER, key.forCipher, bytes.subarray(0, NONCE_BYTES), {

@@ -1,4 +1,5 @@
 /** The user's repositories, each opened for reading when it is first asked for. */
+import { existsSync } from 'node:fs';
 import * as path from 'node:path';
 import { libraryFolder } from '../library/location';
 import { readProjects, rootsOf } from '../library/projects';
@@ -31,7 +32,9 @@ export class Projects {
     const { checkout, journal } = this.start;
     const others = [...knownRepositories(), ...readProjects(libraryFolder(), []).flatMap(rootsOf)].sort();
     const roots = unique([...(checkout.git || journal.exists() ? [checkout.root] : []), ...others]);
-    return roots.map((root) => ({ id: nameFor(root), name: path.basename(root), root }));
+    return roots
+      .filter((root) => existsSync(root))
+      .map((root) => ({ id: nameFor(root), name: path.basename(root), root }));
   }
 
   /** Only by an id from the list, so that a request can never name a folder. */

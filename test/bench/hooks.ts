@@ -4,7 +4,7 @@ import { shopWithHistory } from './speed';
 
 export async function hooks(sizes = ['1000', '10000', '100000']) {
   for (const size of sizes) {
-    const shop = await shopWithHistory(Number(size));
+    const shop = shopWithHistory(Number(size));
     const after =
       (tool_name, tool_input, stdout = '') =>
       (round) => {

@@ -6,7 +6,7 @@ import { shopWithHistory } from './speed';
 export async function notes([count] = ['2000']) {
   const cases = {};
   for (const notesKept of [0, Number(count)]) {
-    const [shop, library] = [await shopWithHistory(10), new Project(folder('library'))];
+    const [shop, library] = [shopWithHistory(10), new Project(folder('library'))];
     const texts = sentences(notesKept * 4, 1);
     const noteOf = (n) =>
       `---\ntags: [t${n % 20}]\n---\n# ${texts[4 * n]}\n\n${texts.slice(4 * n + 1, 4 * n + 4).join('. ')}. See [[${n - 1}]].\n`;

@@ -1,15 +1,12 @@
-import { CART, CTX, repository } from '../support/project';
-import { writeHistory } from './history';
+import * as path from 'node:path';
+import { CTX, repository, ROOT } from '../support/project';
 import { bareNode, peakMegabytes, ratio, report, runNode, sideBySide } from './measure';
 
-export async function shopWithHistory(records) {
+/** Filled by another process: a large one is slow to start children, and passes its peak of memory on to them. */
+export function shopWithHistory(records) {
   const shop = repository();
-  await writeHistory(shop, records);
-  await shop.do('checkpoint', { task: 'fix the billing cart total', discarded: ['rounding'] });
-  await shop.test();
-  shop.write({ 'src/cart.js': CART.fixed });
-  await shop.test();
-  await shop.do('finalize', { status: 'success', summary: 'quantities count', next: 'cover an empty cart' });
+  const support = path.join(ROOT, 'test', 'support', 'typescript.cjs');
+  runNode(['--require', support, path.join(__dirname, 'fill.ts'), shop.root, String(records)]);
   return shop;
 }
 
@@ -17,7 +14,7 @@ const TARGETS = { resume: true, finalize: true };
 
 export async function speed(sizes = ['1000', '10000', '100000']) {
   const shops = {};
-  for (const size of sizes) shops[size] = await shopWithHistory(Number(size));
+  for (const size of sizes) shops[size] = shopWithHistory(Number(size));
   const commands = {
     resume: (round) => ['resume', '--task', 'cache the billing total of an empty cart', '--session', `s${round}`],
     finalize: (round) => [

@@ -46,7 +46,10 @@ describe('bringing files into the library', () => {
     for (const file of ['.claude/CLAUDE.md', '.codex/AGENTS.md'])
       assert.deepEqual(user.read(file).match(/Prefer plain|narrow test/g), ['Prefer plain', 'narrow test']);
     assert.match(user.read('.claude/agents/reviewer.md'), /tools: Read, Grep/);
-    assert.doesNotMatch(user.read('.codex/agents/reviewer.toml'), /Grep/);
+    assert.ok(
+      !fs.existsSync(user.path('.codex/agents')),
+      'a subagent with limits goes to no host that would drop them',
+    );
     assert.match(
       user.read('.codex/config.toml'),
       /startup_timeout_sec = 5[^]*TRACKER_TOKEN|TRACKER_TOKEN[^]*startup_timeout_sec = 5/,
@@ -55,11 +58,37 @@ describe('bringing files into the library', () => {
     assert.match(user.ctx(['library', 'adopt', '--yes']).stdout, /^Nothing to adopt\.\n$/);
   });
 
+  it('keeps what only one host understands for that host, and adds no host that is not there', () => {
+    const cursor = { fs: { type: 'stdio', command: 'npx', args: ['${workspaceFolder}'] } };
+    const zap = { type: 'http', url: 'https://zap.example.test/s/hush4f9Qx7Lm2Zr8Tb6Vn1Kc3Wd/mcp' };
+    const { user } = userWith(
+      { 'library.toml': '' },
+      {
+        '.cursor/mcp.json': JSON.stringify({ mcpServers: cursor }),
+        '.claude.json': JSON.stringify({ mcpServers: { zap, sql: { command: 'sql', env: { MYSQL_PWD: 'hush' } } } }),
+        '.claude/CLAUDE.md': '@rules/style.md\nBe brief.\n',
+        '.claude/agents/pdf.md': '---\nname: pdf\ndescription: Works with PDFs: fills forms\n---\nFill it.\n',
+      },
+    );
+    const options = { env: { ...user.env, PATH: '' } };
+    for (const verb of ['adopt', 'sync']) user.json(['library', verb, '--yes'], options);
+    assert.deepEqual(holding(user.path('.ctx/library'), 'hush'), []);
+    assert.deepEqual(JSON.parse(user.read('.cursor/mcp.json')).mcpServers.fs, cursor.fs);
+    assert.doesNotMatch(user.read('.claude.json'), /workspaceFolder/);
+    assert.equal(user.read('.ctx/library/instructions.md'), 'Be brief.\n');
+    assert.match(user.read('.claude/CLAUDE.md'), /^@rules\/style\.md\n/);
+    assert.match(user.read('.cursor/agents/pdf.md'), /Works with PDFs: fills forms/);
+    assert.ok(!fs.existsSync(user.path('.config')));
+  });
+
   it("adopts a repository's files into its project", () => {
     const { user, project } = userWith({ 'library.toml': 'agents = []\n' });
     const shop = project();
     shop.write({ 'AGENTS.md': 'Never edit migrations.\n', '.agents/skills/release-check/SKILL.md': SKILL });
+    shop.commit();
     shop.json(['library', 'adopt', '--project', '--yes']);
+    shop.json(['library', 'sync', '--yes', '--agent', 'codex']);
+    assert.equal(shop.git('status', '--short'), 'M AGENTS.md');
     assert.equal(user.read('.ctx/library/projects/shop/instructions.md'), 'Never edit migrations.\n');
     assert.match(user.read('.ctx/library/projects/shop/project.toml'), /skills = \[ "release-check" \]/);
   });

@@ -131,7 +131,9 @@ describe('sharing through Git', () => {
     author.git('switch', '-qc', 'discounts');
     author.json(['handoff', 'add', '--to', 'reviewer', 'look at the rounding first']);
     author.git('switch', '-q', 'main');
-    assert.match((await author.do('sync')).text, /Held back: 1 record, waiting for branch discounts/);
+    author.git('branch', '-m', 'discounts', 'renamed');
+    assert.match((await author.do('sync')).text, /Held back: 1 record, waiting for branch renamed/);
+    author.git('branch', '-m', 'renamed', 'discounts');
     author.git('switch', '-q', 'discounts');
     await share(author);
     author.git('push', '-q', 'origin', 'discounts');
@@ -152,17 +154,27 @@ describe('sharing through Git', () => {
       from.git('push', '-q');
       to.git('pull', '-q');
     };
+    const missed = await remember(owner, 'worth keeping');
     await pass(owner, other);
+    await other.do('memory.forget', { id: missed });
     for (const id of [kept, given]) await other.do('memory.retire', { id, reason: 'outdated' });
     await pass(other, owner);
     assert.match(owner.ctx(['share', 'review']).stdout, /never round\n {2}cli: state → stale/);
-    owner.json(['share', 'reject', kept]);
+    for (const id of [kept, missed]) owner.json(['share', 'reject', id]);
     owner.json(['share', 'accept', given]);
     await pass(owner, other);
     third.git('pull', '-q');
-    assert.deepEqual(await lessonsOf(other), ['constraint stale never round', 'note stale use floats']);
+    assert.deepEqual(await lessonsOf(other), [
+      'constraint stale never round',
+      'note active worth keeping',
+      'note stale use floats',
+    ]);
     for (const member of [owner, third]) {
-      assert.deepEqual(await lessonsOf(member), ['constraint active never round', 'note stale use floats']);
+      assert.deepEqual(await lessonsOf(member), [
+        'constraint active never round',
+        'note active worth keeping',
+        'note stale use floats',
+      ]);
       assert.equal((await member.do('share.review')).items.length, 0);
     }
   });
@@ -248,8 +260,8 @@ describe('sharing through Git', () => {
   it('seals with a team key, refuses what was altered or sealed with another, and rotates', async () => {
     const [first, second] = await members(2);
     const passKeys = () => second.json(['share', 'key', 'add'], { input: first.ctx(['share', 'key', 'show']).stdout });
-    const publish = async (input = {}) => {
-      await first.do('sync', input);
+    const publish = async () => {
+      await first.do('sync');
       first.commit();
       first.git('push', '-q');
       second.git('pull', '-q');
@@ -259,11 +271,16 @@ describe('sharing through Git', () => {
     await publish();
     assert.doesNotMatch(sharedText(first), /prices|note/);
     assert.match((await second.do('share.status')).refused[0], new RegExp(`${id}.*sealed with key ${old}`));
+    const early = await remember(second, 'written without the key');
+    await assert.rejects(second.do('sync'), /holds sealed records, and this clone has no team key/);
+    assert.match((await second.do('resume')).warnings[0], /1 shared record cannot be read without a team key/);
+    await second.do('memory.forget', { id: early });
     passKeys();
     assert.deepEqual(await lessonsOf(second), ['note active prices are cents']);
 
     first.json(['share', 'key', 'rotate']);
-    await publish({ again: true });
+    assert.deepEqual((await first.do('sync', { again: true })).refused, []);
+    await publish();
     passKeys();
     second.json(['share', 'key', 'remove', '--id', old]);
     assert.deepEqual(await lessonsOf(second), ['note active prices are cents']);
@@ -294,6 +311,7 @@ describe('sharing through Git', () => {
     developer.git('switch', '-qc', 'discounts');
     const [failure] = (await developer.do('overview')).failures;
     assert.deepEqual([failure.state, failure.mark, failure.file], ['active', 'shared', 'test/cart.test.js']);
+    assert.match(await developer.capsule(), /Open failure .*shared/);
     developer.write({ 'src/cart.js': CART.fixed });
     await developer.test();
     assert.equal((await developer.do('overview')).failures[0].state, 'resolved');

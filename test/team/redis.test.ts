@@ -54,7 +54,8 @@ describe('sharing through Redis', () => {
     await remember(reader, 'from the reader');
     sync(writer);
     assert.match(reader.ctx(['sync']).stderr, /does not let this user do that.*--receive-only/);
-    assert.equal(reader.ctx(['sync', '--receive-only']).status, 0);
+    for (const flags of [['--receive-only'], ['--redis', redis.url]]) reader.json(['share', 'on', ...flags]);
+    assert.equal(reader.ctx(['sync']).status, 0);
     assert.equal((await lessonsOf(reader)).length, 2);
     assert.doesNotMatch(await redis.contents(), /from the reader/);
     writer.json(['share', 'on', '--name', 'billing']);

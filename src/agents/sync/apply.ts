@@ -16,7 +16,7 @@ const EXCLUDED = { begin: '# Links into a ctx library', end: '# End of ctx libra
 export function applySteps(state: State, steps: readonly Step[], settled: readonly Step[]): Step[] {
   const records = new Map(state.written.map((one) => [keyOf(one), one]));
   const note = ({ spot, written }: Step, versions: Hashes[], cannotLink = written?.cannotLink): void =>
-    void records.set(keyOf(spot), { ...spotOf(spot), versions, cannotLink });
+    void records.set(keyOf(spot), { ...spotOf(spot), versions, cannotLink, backup: written?.backup });
   const save = (): void => saveState({ written: [...records.values()], created: state.created });
 
   // What merely happens to be the same as the library's stays the user's.
@@ -70,13 +70,13 @@ export function spotOf({ file, form, path: keys, kind, name, project, root, host
 }
 
 /** A link holds a path of this machine, and would dangle in every other clone. */
-function keepLinksOutOfGit(root: string, written: readonly Written[]): void {
+export function keepLinksOutOfGit(root: string, written: readonly Written[]): void {
   const common = statOf(root) && findCheckout(root).git?.commonFolder;
   if (!common) return;
   const isOfClone = (other: string | undefined): other is string =>
     other !== undefined && statOf(other) !== undefined && findCheckout(other).git?.commonFolder === common;
   const links = written.flatMap(({ root: other, file, versions }) =>
-    versions[0]?.[LINK] && isOfClone(other)
+    versions[0]?.[LINK] && statOf(file)?.isSymbolicLink() && isOfClone(other)
       ? `/${path.relative(findCheckout(other).root, file).replaceAll(path.sep, '/')}`
       : [],
   );

@@ -2,6 +2,7 @@
 import { messageOf } from '../../model/errors';
 import { unique } from '../../model/text';
 import { statOf } from '../../repo/files';
+import { isSame } from '../setup/settings/entry';
 import { type Hashes, hashesOf, keyOf, LINK, type Parts, type Placement, type Spot, textParts } from './placement';
 import { readSpot } from './spots';
 import type { Written } from './state';
@@ -28,8 +29,9 @@ export interface Step {
 export function planSteps(placements: readonly Placement[], written: readonly Written[]): Step[] {
   const records = new Map(written.map((one) => [keyOf(one), one]));
   const keys = new Set(placements.map(keyOf));
+  // What was adopted from a place that the library does not write to stays as the user had it.
   return [
-    ...written.filter((one) => !keys.has(keyOf(one))).map((one) => stepOf(one, undefined, one)),
+    ...written.filter((one) => !keys.has(keyOf(one)) && !one.isOriginal).map((one) => stepOf(one, undefined, one)),
     ...placements.map((one) => stepOf(one, one, records.get(keyOf(one)))),
   ];
 }
@@ -72,7 +74,9 @@ function stepOf(spot: Spot, placement: Placement | undefined, written: Written |
   }
   if (!written) return { ...known, state: 'conflict', reason: 'ctx did not write what is there' };
   if (!wanted) return { ...known, state: 'conflict', reason: 'you edited it, and the library no longer has it here' };
-  const isLibrarySame = written.versions.some((hashes) => JSON.stringify(hashes) === JSON.stringify(hashesOf(wanted)));
+  const isLibrarySame = written.versions.some((hashes) =>
+    [wanted, placement!.parts].some((parts) => isSame(hashes, hashesOf(parts))),
+  );
   return isLibrarySame
     ? { ...known, state: 'edited' }
     : { ...known, state: 'conflict', reason: 'it changed both here and in the library' };

@@ -11,6 +11,9 @@ export interface Written extends Spot {
   versions: Hashes[];
   /** Set where a link was wanted and could not be made. */
   cannotLink?: boolean;
+  /** For what was adopted: where its original is kept, and whether no sync has touched it yet. */
+  backup?: string;
+  isOriginal?: boolean;
 }
 
 const FILE = 'library-state.json';

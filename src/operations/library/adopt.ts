@@ -1,7 +1,8 @@
 /** Brings the agents' own files into the library. They then count as ctx's copies, which the next sync brings in line. */
 import * as path from 'node:path';
 import * as z from 'zod/mini';
-import { hostsNamed, HOSTS } from '../../agents/setup/hosts/table';
+import { isInstalled } from '../../agents/setup/host';
+import { hostNamed, HOSTS, hostsNamed } from '../../agents/setup/hosts/table';
 import { shown } from '../../agents/setup/report';
 import { readSettings, realPathOf, writeSettings } from '../../agents/setup/settings/disk';
 import { withEntries } from '../../agents/setup/settings/editor';
@@ -12,14 +13,15 @@ import { BLOCK, hashesOf, keyOf } from '../../agents/sync/placement';
 import { asBlock } from '../../agents/sync/spots';
 import { readState, saveState } from '../../agents/sync/state';
 import { addFile, addInstructions, ensureProject, requireLibrary, select } from '../../library/additions';
-import { attempt, describeProblem, type Problem } from '../../library/documents';
+import { attempt, describeProblem, type Problem, readPlain } from '../../library/documents';
 import { readUserSelection, type Selection } from '../../library/projects';
 import { RESOURCE_FOLDERS, sourceOf } from '../../library/resources';
 import { Variables } from '../../library/secrets';
 import { counted, oneLine } from '../../model/text';
 import { statOf } from '../../repo/files';
 import { names, operation } from '../operation';
-import { type Find, findsOf } from './finds';
+import { type Find, findsOf, IMPORT_LINE } from './finds';
+import { withoutBlocks } from './placements';
 
 export const adoptIntoLibrary = operation(
   { agents: z.optional(names), project: z.optional(z.boolean()), confirm: z.optional(z.boolean()) },
@@ -42,7 +44,17 @@ export const adoptIntoLibrary = operation(
       const selection = root ? ensureProject(library, checkout) : readUserSelection(library);
       for (const find of finds) {
         if (!attempt(problems, find.file, () => takeOver(library, selection, find))) continue;
-        const written = { ...spotOf(find), project: selection.name, versions: [hashesOf(find.present)] };
+        // Several hosts read some files, which does not show that the user has them all.
+        const used = find.hosts.filter((id) => agents ?? isInstalled(hostNamed(id)));
+        const hosts = used.length > 0 ? used : find.hosts.slice(0, 1);
+        const written = {
+          ...spotOf(find),
+          hosts,
+          project: selection.name,
+          versions: [hashesOf(find.present)],
+          backup,
+          isOriginal: true,
+        };
         state.written = [...state.written.filter((one) => keyOf(one) !== keyOf(find)), written];
         saveState(state);
       }
@@ -55,7 +67,7 @@ export const adoptIntoLibrary = operation(
       }
     }
     const skipped = [...new Set(problems.map((problem) => describeProblem({ ...problem, file: shown(problem.file) })))];
-    const changes = finds.map(({ kind, name, file, hosts }) => ({ kind, name, file, hosts }));
+    const changes = finds.map(({ kind, name, file, hosts, keptFor }) => ({ kind, name, file, hosts, keptFor }));
     const needed = variables.needed.filter((name) =>
       finds.some(({ content }) => [...content.values()].join().includes(`\${${name}}`)),
     );
@@ -64,9 +76,14 @@ export const adoptIntoLibrary = operation(
         ? 'Nothing to adopt.'
         : `${confirm ? 'Adopted' : 'Would adopt'} ${counted(changes.length, 'resource')}:`,
       ...changes.map(
-        ({ kind, name, file }) => `  ${oneLine(`${kind === name ? kind : `${kind} ${name}`}: ${shown(file)}`)}`,
+        ({ kind, name, file, keptFor }) =>
+          `  ${oneLine(`${kind === name ? kind : `${kind} ${name}`}: ${shown(file)}${keptFor ? ` (for ${keptFor} alone: it has limits or variables that only that host knows)` : ''}`)}`,
       ),
       needed.length > 0 && `Secrets become variables. Set them before you sync: ${needed.join(', ')}.`,
+      finds.some(({ kind }) => kind === 'mcp') &&
+        'Read mcp/*.toml before you commit: a secret with no telling name or shape stays as it is.',
+      finds.filter(({ kind }) => kind === 'instructions').length > 1 &&
+        'The instructions are joined in instructions.md. Take out what is meant for one agent only.',
       backup && `The originals are kept in ${shown(backup)}. \`ctx library sync\` hands them to every agent.`,
       ...skipped.map((line) => `Left alone: ${line}`),
     ];
@@ -102,11 +119,19 @@ function takeOver(library: string, selection: Selection, { kind, name, file, con
     return true;
   }
   const ofInit = readBlock(readSettings(file) ?? '', 'ctx');
+  const imports =
+    withoutBlocks(readPlain(file))
+      .match(IMPORT_LINE)
+      ?.map((line) => `${line.trim()}\n\n`)
+      .join('') ?? '';
   addInstructions(selection.folder, String(content.get('')));
   // The text stays where it is, now as the library's block, or the agent would be told everything twice.
   const earlier = readBlock(readSettings(file) ?? '', BLOCK);
   present.set('', Buffer.from([earlier, present.get('')].filter(Boolean).join('\n\n')));
   const entries = ofInit === undefined ? [] : [{ kind: 'block' as const, name: 'ctx', text: ofInit }];
-  writeSettings(realPathOf(file), withEntries(asBlock(String(present.get(''))), { file, format: 'markdown', entries }));
+  writeSettings(
+    realPathOf(file),
+    imports + withEntries(asBlock(String(present.get(''))), { file, format: 'markdown', entries }),
+  );
   return true;
 }

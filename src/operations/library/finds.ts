@@ -20,7 +20,9 @@ import {
 import { libraryFolder } from '../../library/location';
 import { readSkill } from '../../library/resources';
 import type { Variables } from '../../library/secrets';
+import type { Fields } from '../../model/record';
 import { secretsIn } from '../../model/redact';
+import { VARIABLE } from '../../model/server';
 import { listFolder, statOf } from '../../repo/files';
 import { spotFor, withoutBlocks } from './placements';
 
@@ -31,9 +33,16 @@ export interface Find extends Spot {
   content: Parts;
   /** The same for two hosts' copies of one thing, whatever settings of their own they add. */
   gist: string;
+  /** The one host that it goes to, where others would drop its limits or misread it. */
+  keptFor?: string;
 }
 
-type Found = Pick<Find, 'present' | 'content' | 'gist'>;
+type Found = Pick<Find, 'present' | 'content' | 'gist' | 'keptFor'>;
+
+/** Settings that restrict what a server or a subagent may do. */
+const LIMITING = /tools$|permission|sandbox|readonly/i;
+/** `@FILE` on a line of its own pulls in a file beside this one, and would lead nowhere from any other place. */
+export const IMPORT_LINE = /^@\S+[ \t]*$\n?/gm;
 
 export function findsOf(host: Host, root: Scope, variables: Variables, problems: Problem[]): Find[] {
   const finds: Find[] = [];
@@ -56,7 +65,7 @@ export function findsOf(host: Host, root: Scope, variables: Variables, problems:
   if (existsSync((host.ownInstructions ?? host.instructions)(root) ?? '')) {
     const spot = spotFor(host, root, 'instructions', '');
     look('instructions', 'instructions', spot, () => {
-      const text = withoutBlocks(readPlain(spot.file));
+      const text = withoutBlocks(readPlain(spot.file)).replace(IMPORT_LINE, '').trim();
       const clean = variables.inText('instructions_secret', text);
       return text ? { present: textParts(text), content: textParts(clean), gist: clean } : undefined;
     });
@@ -86,9 +95,10 @@ export function findsOf(host: Host, root: Scope, variables: Variables, problems:
       if (secretsIn(JSON.stringify(rest)).length > 0)
         throw new Error(`server ${name} holds a secret in a setting that only this host knows`);
       const clean = variables.inServer(name, server);
-      const isOff = rest.enabled === false || rest.disabled === true;
-      const text = tomlOf(compact({ agents: isOff ? [host.id] : undefined, ...clean, [host.id]: rest }));
-      return { present: entryParts(entry), content: textParts(text), gist: tomlOf(clean) };
+      const keptFor =
+        isBoundToHost(rest) || /\$\{/.test(JSON.stringify(clean).replace(VARIABLE, '')) ? host.id : undefined;
+      const text = tomlOf(compact({ agents: keptFor && [keptFor], ...clean, [host.id]: rest }));
+      return { present: entryParts(entry), content: textParts(text), gist: tomlOf(clean), keptFor };
     });
   }
   return finds;
@@ -117,10 +127,14 @@ function subagentIn(file: string, name: string, host: Host, variables: Variables
     ...rest
   } = document.fields;
   const own = Object.fromEntries(Object.entries(rest).filter(([key, value]) => host.subagents.fields?.[key] !== value));
-  const text = markdownOf(
-    compact({ description, [host.id]: { name: declared === name ? undefined : declared, ...own } }),
-    String(prompt),
-  );
-  const clean = variables.inText(`${name}_secret`, text.replace(`\n${host.id}: {}`, ''));
-  return { present: textParts(document.text), content: textParts(clean), gist: String(prompt).trim() };
+  const keptFor = isBoundToHost(own) ? host.id : undefined;
+  const settings = compact({ name: declared === name ? undefined : declared, ...own });
+  const text = markdownOf(compact({ description, agents: keptFor && [keptFor], [host.id]: settings }), String(prompt));
+  const content = textParts(variables.inText(`${name}_secret`, text));
+  return { present: textParts(document.text), content, gist: String(prompt).trim(), keptFor };
+}
+
+function isBoundToHost(settings: Fields): boolean {
+  const limits = Object.entries(settings).filter(([name, value]) => LIMITING.test(name) && String(value) !== '*');
+  return limits.length > 0 || settings.enabled === false || settings.disabled === true;
 }

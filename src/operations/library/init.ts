@@ -4,6 +4,7 @@ import { shown } from '../../agents/setup/report';
 import { createLibrary, ensureProject, hasLibrary, requireLibrary } from '../../library/additions';
 import { assertSafeName } from '../../library/documents';
 import { chooseLibraryFolder, expandHome, LIBRARY_VARIABLE, libraryFolder } from '../../library/location';
+import { projectOf, readProjects } from '../../library/projects';
 import { CtxError, explain, messageOf, storageError } from '../../model/errors';
 import { statOf } from '../../repo/files';
 import { git } from '../../repo/git';
@@ -28,7 +29,14 @@ export const addProjectToLibrary = operation({ name: z.optional(name) }, async (
   } catch (error) {
     throw new CtxError('usage', `${messageOf(error)}.`, 'Choose another.');
   }
-  const project = ensureProject(requireLibrary(), checkout, input.name);
+  const library = requireLibrary();
+  const projects = readProjects(library, []);
+  const namesake = projects.find((one) => one.name?.toLowerCase() === checkout.name.toLowerCase());
+  if (namesake && input.name === undefined && !projectOf(projects, checkout)) {
+    const remedy = `If it is this repository, run \`ctx library project ${namesake.name}\`. Otherwise give another name.`;
+    throw new CtxError('refused', `The library has a project ${namesake.name} with another remote and path.`, remedy);
+  }
+  const project = ensureProject(library, checkout, input.name);
   const text = `${checkout.name} is project ${project.name}. ${shown(project.document.file)} selects what it gets.`;
   return { text, project: project.name, file: project.document.file };
 });

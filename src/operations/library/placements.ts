@@ -8,7 +8,7 @@ import { withoutEntries } from '../../agents/setup/settings/editor';
 import { BLOCK, entryParts, keyOf, type Placement, type Spot, textParts } from '../../agents/sync/placement';
 import { asBlock } from '../../agents/sync/spots';
 import { tomlOf } from '../../library/additions';
-import { entryIn, markdownOf, readPlain } from '../../library/documents';
+import { BrokenFile, entryIn, markdownOf, readPlain } from '../../library/documents';
 import { libraryFolder } from '../../library/location';
 import type { Selection } from '../../library/projects';
 import { type Resource, settingsFor } from '../../library/resources';
@@ -28,6 +28,8 @@ export interface Instructions {
 export function readInstructions({ folder }: Selection): Instructions | undefined {
   const source = entryIn(folder, 'instructions.md');
   const text = statOf(source) ? withoutBlocks(readPlain(source)) : '';
+  const marker = text.split('\n').findIndex((line) => line.startsWith('<<<<<<< '));
+  if (marker >= 0) throw new BrokenFile({ file: source, line: marker + 1, reason: 'it holds a conflict of Git' });
   const isLinkable = readBytes(source)?.toString().replaceAll('\r\n', '\n').trim() === text;
   return text ? { kind: 'instructions', name: 'instructions', source, text, isLinkable } : undefined;
 }

@@ -47,7 +47,7 @@ export const libraryStatus = operation(
       const text = `There is no library in ${libraryFolder()}. Make one with \`ctx library init\`.`;
       return { text, library: libraryFolder(), exists: false, resources: [], unused: [], notes: [], problems: [] };
     }
-    const found = survey(checkout, agents);
+    const found = await survey(checkout, agents);
     const resources = rowsOf(found);
     const ofProjects = found.projects.map(({ folder }) => ({
       scope: 'project' as const,

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import * as path from 'node:path';
 import { type Host, isInstalled, type Scope } from '../../agents/setup/host';
 import { hostNamed, HOSTS, hostsNamed } from '../../agents/setup/hosts/table';
-import type { Placement, Spot } from '../../agents/sync/placement';
+import { keyOf, type Placement, type Spot } from '../../agents/sync/placement';
 import { planSteps, type Step } from '../../agents/sync/plan';
 import { readState, type State } from '../../agents/sync/state';
 import { requireLibrary } from '../../library/additions';
@@ -28,7 +28,8 @@ import { readResources, type Resource, RESOURCE_FOLDERS, type ResourceKind } fro
 import { explain, messageOf } from '../../model/errors';
 import { unique } from '../../model/text';
 import { type Checkout, findCheckout } from '../../repo/checkout';
-import { readText } from '../../repo/files';
+import { readText, statOf } from '../../repo/files';
+import { isTracked } from '../../repo/history';
 import { joined, placementOf, readInstructions, type Usable } from './placements';
 
 export interface Survey {
@@ -43,7 +44,7 @@ export interface Survey {
 }
 
 /** `agents` narrows it to some hosts, installed or not. */
-export function survey(checkout: Checkout, agents: readonly string[] = []): Survey {
+export async function survey(checkout: Checkout, agents: readonly string[] = []): Promise<Survey> {
   const [library, state] = [requireLibrary(), readState()];
   const problems: Problem[] = [];
   const resources = readResources(library, problems);
@@ -72,9 +73,9 @@ export function survey(checkout: Checkout, agents: readonly string[] = []): Surv
     const synced = HOSTS.filter(({ id }) => state.written.some((one) => isOwn(one) && one.hosts.includes(id)));
     const hosts = hostsIn(selection.document, selection.agents, problems) ?? unique([...usual, ...synced]);
     const instructions = attempt(problems, selection.folder, () => readInstructions(selection));
-    if (problems.length > before)
-      held.push((spot) => isOwn(spot) && !placements.some(({ file }) => file === spot.file));
     const chosen = chosenBy(selection, found);
+    if (problems.length > before)
+      held.push((spot) => isOwn(spot) && !placements.some((one) => keyOf(one) === keyOf(spot)));
     for (const one of chosen) {
       if (one.kind === 'broken') held.push((spot) => isOwn(spot) && spot.kind === one.of && spot.name === one.name);
     }
@@ -86,6 +87,15 @@ export function survey(checkout: Checkout, agents: readonly string[] = []): Surv
     for (const root of selection.name === undefined ? [undefined] : checkouts) {
       placements.push(...usable.flatMap((resource) => place(found, resource, hosts, selection, root)));
     }
+  }
+  // A link in place of what Git tracks would delete it for everyone at the next commit.
+  for (const one of placements.filter(
+    ({ wantsLink, root, file }) => wantsLink && root && statOf(file)?.isDirectory(),
+  )) {
+    one.wantsLink = !(await isTracked(
+      findCheckout(one.root!),
+      path.relative(one.root!, one.file).replaceAll(path.sep, '/'),
+    ));
   }
   const isFree = (spot: Spot): boolean => !held.some((holds) => holds(spot));
   found.steps = planSteps(joined(placements).filter(isFree), state.written.filter(isFree));

@@ -4,7 +4,8 @@ import { applySteps } from '../../agents/sync/apply';
 import { backUp } from '../../agents/sync/backup';
 import type { Step } from '../../agents/sync/plan';
 import { describeProblem } from '../../library/documents';
-import { counted } from '../../model/text';
+import { CtxError } from '../../model/errors';
+import { counted, unique } from '../../model/text';
 import { names, operation } from '../operation';
 import { listing, type ResourceRow, rowOf, rowsOf } from './status';
 import { survey } from './survey';
@@ -21,10 +22,14 @@ export const syncLibrary = operation(
     diff: z.optional(z.boolean()),
   },
   async ({ checkout }, { agents, overwrite = [], confirm = false, diff = false }) => {
-    const found = survey(checkout, agents);
-    const isForced = ({ state, spot }: Step): boolean =>
-      (state === 'edited' || state === 'conflict') &&
-      overwrite.some((one) => one.toLowerCase() === spot.name.toLowerCase() || one === spot.file);
+    const found = await survey(checkout, agents);
+    const isNamed = ({ spot }: Step, given: string): boolean =>
+      given.toLowerCase() === spot.name.toLowerCase() || given === spot.file;
+    const stray = overwrite.find((one) => !found.steps.some((step) => isNamed(step, one)));
+    if (stray)
+      throw new CtxError('usage', `overwrite: nothing is named ${stray}.`, '`ctx library status` lists the names.');
+    const isForced = (step: Step): boolean =>
+      ['edited', 'conflict'].includes(step.state) && overwrite.some((one) => isNamed(step, one));
     const forced = found.steps.filter(isForced);
     const due = found.steps.filter((step) => MENDED.includes(step.state) || isForced(step));
     const backup = confirm && forced.length > 0 ? backUp(forced.map(({ spot }) => spot.file)) : undefined;
@@ -63,9 +68,13 @@ export const syncLibrary = operation(
             ),
           ]
         : []),
-      isContested && '`ctx library status` shows the differences, and `--overwrite NAME` replaces them, with a backup.',
+      isContested &&
+        '`ctx library status` shows the differences. Copy an edit into the library to keep it, or replace it with `--overwrite NAME`.',
       copied.length > 0 &&
         `No link can be made here, so ${counted(copied.length, 'copy was', 'copies were')} written instead. Sync again after each change.`,
+      ...unique(done.flatMap(({ wanted, written }) => (!wanted && written?.backup) || [])).map(
+        (kept) => `Some of what is removed was yours before it was adopted. The originals are in ${shown(kept)}.`,
+      ),
       backup && `What was replaced is kept in ${shown(backup)}.`,
       ...found.problems.map((problem) => `Problem: ${describeProblem({ ...problem, file: shown(problem.file) })}`),
     ];

@@ -37,10 +37,15 @@ export const shareKey = operation(
         stored.filter((key) => key.id !== id?.toLowerCase()),
       );
       audit(workspace, caller, 'share', { removedKey: id! });
+      if (readKeys(journal).length === 0) workspace.warn('That was the last key, so nothing is sealed any more.');
       return answer(`Removed key ${id}. What it sealed is refused from now on.`);
     }
     const added = action === 'add' ? parseKeys(given ?? '', 'the input') : [newKey()];
     if (!added[0]) throw new CtxError('usage', 'No key was given.', 'Pipe it in, as `ctx share key show` prints it.');
+    if (stored.some((key) => key.id === added[0]?.id)) {
+      storeKeys(journal, [...stored, ...added]);
+      return answer(`Key ${added[0].id} was known already, and key ${stored[0]?.id} still seals.`);
+    }
     storeKeys(journal, [...added, ...stored]);
     audit(workspace, caller, 'share', { key: added[0].id });
     if (readKeys(journal)[0]?.id !== added[0].id)

@@ -35,12 +35,14 @@ export async function receive(
   const receipt: Receipt = { received: 0, refused: [] };
   for await (const { parcels, cursor, mark } of transport.receive(ledger.progress.cursor)) {
     const refused: string[] = [];
+    const admitted = new Set<string>();
     await workspace.inTurn(async () => {
       const store = await workspace.store();
       const records: CtxRecord[] = [];
       const own: CtxRecord[] = [];
       for (const { name, text } of parcels) {
         const { record, problem } = admit(text, origin, keys);
+        admitted.add(record?.id ?? '');
         if (record) (store.shared.isOwn(record.id) ? own : records).push(record);
         else if (problem)
           refused.push(oneLine(`${name} (${String(outlineOf(text).id).slice(0, 24)}): ${problem}`, 300));
@@ -52,7 +54,10 @@ export async function receive(
     ledger.update({
       cursor,
       readMark: mark ?? earlier.readMark,
-      refused: [...(earlier.refused ?? []), ...refused].slice(-REFUSALS_KEPT),
+      refused: [
+        ...(earlier.refused ?? []).filter((line) => !admitted.has(/\((\w+)\):/.exec(line)?.[1] ?? '-')),
+        ...refused,
+      ].slice(-REFUSALS_KEPT),
     });
     receipt.refused.push(...refused);
   }

@@ -1,8 +1,8 @@
 /** What others would change in this machine's items. None of it counts until a person accepts it. */
 import { CtxError } from '../../model/errors';
 import { headlineOf } from '../../model/describe';
-import { shortId } from '../../model/ids';
-import type { Item } from '../../model/items';
+import { newId, shortId } from '../../model/ids';
+import { create, isLesson, type Item } from '../../model/items';
 import type { CtxRecord, Draft, Fields } from '../../model/record';
 import { counted, oneLine, unique } from '../../model/text';
 import { audit } from '../audit-log';
@@ -25,6 +25,7 @@ export interface Proposal {
 
 /** Bookkeeping, which says nothing to a reviewer. */
 const UNSPOKEN = ['place', 'nextAt', 'edits', 'anchors', 'symbols', 'range'];
+const LABELS: Record<string, string> = { retiredBecause: 'because', supersededBy: 'replaced by' };
 
 export const reviewShared = operation({}, async (workspace) => {
   const memory = await openMemory(workspace);
@@ -57,13 +58,21 @@ export const acceptShared = operation({ id: name }, async (workspace, { id }, ca
 
 /** Says again what the item holds, so that the refusal wins with the other members too. */
 export const rejectShared = operation({ id: name }, async (workspace, { id }, caller) => {
-  const { item, records } = await proposed(await openMemory(workspace), id);
+  const memory = await openMemory(workspace);
+  const { item, records } = await proposed(memory, id);
+  audit(workspace, caller, 'share', { rejected: item.id });
+  if (isLesson(item) && records.some(isTombstone)) {
+    // The others have erased that id for good, so only a new one can bring it back to them.
+    const again = create(item.kind, newId(), item.data);
+    await workspace.write([again], caller, true);
+    await forgetItem(memory, item, caller);
+    return { id: again.id, text: `Kept it, as [${shortId(again.id)}]. The next sync gives it back to the others.` };
+  }
   const fields = records
     .filter((record) => !isTombstone(record))
     .flatMap(({ body, add }) => Object.keys({ ...body, ...add }));
   const body = Object.fromEntries(fields.map((field) => [field, (item.data as Fields)[field] ?? null]));
   await workspace.write([decision(item, records, body)], caller, true);
-  audit(workspace, caller, 'share', { rejected: item.id });
   return { id: item.id, text: `Kept [${shortId(item.id)}] as it is.` };
 });
 
@@ -84,7 +93,7 @@ function proposalOf(item: Item, records: readonly CtxRecord[]): Proposal {
       .filter(
         ([field, value]) => !UNSPOKEN.includes(field) && shown(value) !== shown((item.data as Fields)[field] ?? ''),
       )
-      .map(([field, value]) => `${oneLine(field, 40)} ${sign} ${shown(value)}`);
+      .map(([field, value]) => `${LABELS[field] ?? oneLine(field, 40)} ${sign} ${shown(value) || '(nothing)'}`);
   const changes = [
     ...said(merged(records.map(({ body }) => body)), '→'),
     ...said(merged(records.map(({ add }) => add)), '+'),

@@ -12,7 +12,7 @@ import { stamp } from '../../model/stamp';
 import { batchesOf } from '../../model/text';
 import { idsOf } from '../../model/trust';
 import { otherCheckoutRoots } from '../../repo/checkout';
-import { localBranches } from '../../repo/identity';
+import { branchesByAnyName } from '../../repo/identity';
 import { forSharing } from '../../team/outgoing';
 import type { Memory } from '../memory';
 
@@ -39,8 +39,7 @@ const RECORDS_AT_ONCE = 500;
 
 export async function select(memory: Memory, { origin, ids, wasSent }: Candidates): Promise<Selection> {
   const selection: Selection = { records: [], erased: [], passedOver: [], held: {} };
-  const branches =
-    origin === 'git' && ids.length > 0 ? await localBranches(memory.workspace.checkout) : new Set<string>();
+  const branches = origin === 'git' && ids.length > 0 ? await branchesByAnyName(memory.workspace.checkout) : new Map();
   const clean = cleaner(memory);
   const hold = (reason: string): void => void (selection.held[reason] = (selection.held[reason] ?? 0) + 1);
 
@@ -72,15 +71,18 @@ export async function select(memory: Memory, { origin, ids, wasSent }: Candidate
   return selection;
 }
 
-/** Texts about an item, as they may be committed. Throws when the policy keeps the item back. */
-export function cleanForTeam(memory: Memory, item: Item, texts: readonly string[]): string[] {
-  const records = texts.map((text) => stamp({ kind: 'note', body: { text } }, item.by, item.where));
-  const obstacle = obstacleTo(memory, { body: {} }, item);
-  if (obstacle) throw new CtxError('refused', `It is ${obstacle}.`, 'Choose another scope.');
-  return cleaner(memory)(records).map(({ body }) => String(body.text));
+/** Texts as they would leave this machine. */
+export function cleanTexts(memory: Memory, texts: readonly string[]): string[] {
+  const records = texts.map((text) => stamp({ kind: 'note', body: { text } }, { agent: 'ctx' }, memory.place));
+  return cleaner(memory)(records).map(({ body }) => String(body.text ?? ''));
 }
 
-function obstacleTo({ policy, now }: Memory, record: Pick<CtxRecord, 'body' | 'add'>, item: Item): string | undefined {
+/** Why an item, or one record of it, stays on this machine. */
+export function obstacleTo(
+  { policy, now }: Memory,
+  record: Pick<CtxRecord, 'body' | 'add'>,
+  item: Item,
+): string | undefined {
   if (item.kind === 'handoff' && item.data.draft && !item.data.isEdited && item.data.state !== 'accepted') {
     return 'an unreviewed draft';
   }
@@ -95,11 +97,12 @@ function obstacleTo({ policy, now }: Memory, record: Pick<CtxRecord, 'body' | 'a
 
 /** A file is committed with the branch that is checked out, so it must not carry another branch's work. */
 function waitFor(
-  { kind, where: { branch } }: CtxRecord,
+  { kind, where }: CtxRecord,
   current: string | undefined,
-  branches: Set<string>,
+  branches: ReadonlyMap<string, string>,
 ): string | undefined {
-  if (branch === undefined || branch === current || !branches.has(branch)) return undefined;
+  const branch = branches.get(where.branch ?? '');
+  if (branch === undefined || branch === current) return undefined;
   return isTrunk(branch) && !WORK.includes(kind) ? undefined : `waiting for branch ${branch}`;
 }
 

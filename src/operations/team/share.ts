@@ -26,6 +26,7 @@ export const shareOn = operation(
     name: z.optional(name),
     related: z.optional(names),
     receiveOnly: flag,
+    send: flag,
     auto: flag,
   },
   async (workspace, input, caller) => {
@@ -46,13 +47,15 @@ export const shareOn = operation(
       url,
       name: streamName(own, 'name'),
       related: unique((input.related ?? before.redis?.related ?? []).map((one) => streamName(one, 'related'))),
-      receiveOnly: input.receiveOnly ?? (input.redis === undefined && (before.redis?.receiveOnly ?? false)),
+      receiveOnly: !input.send && (input.receiveOnly ?? before.redis?.receiveOnly ?? false),
     };
     const sharing: Sharing = { ...before, git, redis: redis || undefined, auto: input.auto ?? before.auto };
     writeSharing(workspace.journal, sharing);
     dropUnnamedSources(workspace, before, sharing);
     audit(workspace, caller, 'share', { on: true, git, redis: Boolean(url), auto: sharing.auto });
-    const places = destinationsOf(workspace, sharing).map((destination) => destination.name);
+    const places = destinationsOf(workspace, sharing).map(
+      (one) => `${one.name}${one.isReceiveOnly ? ' (receive only)' : ''}`,
+    );
     const when = sharing.auto ? '`ctx sync` and each finalize exchange' : '`ctx sync` exchanges';
     const text = `Sharing is on: ${places.join(', ')}.\n${when} durable records; \`ctx sync --dry-run\` shows what would leave.`;
     return { text, sharing };

@@ -5,7 +5,8 @@ import type { Origin } from '../../model/origin';
 import { type CtxRecord, subjectOf } from '../../model/record';
 import { counted, oneLine } from '../../model/text';
 import { idsOf } from '../../model/trust';
-import type { Store } from '../../store/store';
+import type { Memory } from '../memory';
+import { cleanTexts } from './selection';
 
 export interface Exchange {
   origin: Origin;
@@ -23,13 +24,14 @@ export interface Exchange {
 const PREVIEWED = 200;
 const SHOWN = { sent: 10, refused: 20 };
 
-export function previewOf({ items }: Store, records: readonly CtxRecord[]): string[] {
+export function previewOf(memory: Memory, records: readonly CtxRecord[]): string[] {
+  const { items } = memory.store;
   const firsts = new Map(records.toReversed().map((record) => [subjectOf(record), record]));
   const lines = [...firsts].slice(0, PREVIEWED).map(([id, record]) => {
     if (record.kind === 'tombstone') return `forget ${counted(idsOf(record).length, 'item')}`;
     const item = items.get(id);
     const state = item && item.data.state !== 'active' ? ` (${item.data.state})` : '';
-    return `${record.kind} [${shortId(id)}]${state}: ${oneLine(item ? headlineOf(item) : '', 120)}`;
+    return `${record.kind} [${shortId(id)}]${state}: ${oneLine(cleanTexts(memory, [item ? headlineOf(item) : ''])[0]!, 120)}`;
   });
   return firsts.size > PREVIEWED ? [...lines, `and ${firsts.size - PREVIEWED} more`] : lines;
 }

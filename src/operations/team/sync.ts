@@ -15,7 +15,7 @@ import { operation } from '../operation';
 import type { Caller, Workspace } from '../workspace';
 import { type Destination, destinationsOf } from './destinations';
 import { receive } from './receive';
-import { assertMayShare } from './rules';
+import { assertMayShare, assertTeamIsUnsealed } from './rules';
 import { select, type Selection } from './selection';
 import { type Exchange, previewOf, reportOf } from './sync-report';
 
@@ -88,13 +88,18 @@ async function exchangeWith(
       if (origin === 'git') exchange.refused = memory.store.shared.problems('git');
       else if (transport) eraseWithdrawn(memory, destination);
       const chosen = isSending ? await unsent(memory, destination, again) : undefined;
+      const refused = origin === 'git' ? exchange.refused : (ledger.progress.refused ?? []);
+      if (chosen?.records.length) assertTeamIsUnsealed(memory.policy, keys, refused, name);
       exchange.held = chosen?.held ?? {};
-      exchange.preview = previewOf(memory.store, chosen?.records ?? []);
+      exchange.preview = previewOf(memory, chosen?.records ?? []);
       return chosen;
     });
     if (!transport) return { ...exchange, sent: selection?.records.length ?? 0 };
     if (selection) await send(selection, destination, transport, keys[0], exchange);
-    ledger.update({ syncedAt: new Date(Date.now()).toISOString() });
+    const sentIds = new Set(selection?.records.map(({ id }) => id));
+    const stands = (line: string): boolean => !sentIds.has(/\b(\w{24})(\.json|\)):/.exec(line)?.[1] ?? '');
+    exchange.refused = exchange.refused.filter(stands);
+    ledger.update({ refused: ledger.progress.refused?.filter(stands), syncedAt: new Date(Date.now()).toISOString() });
     return exchange;
   } finally {
     await transport?.close();
