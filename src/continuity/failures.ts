@@ -1,8 +1,9 @@
 /** The life of a failure: seen, seen again, resolved by a run that covers it, and perhaps back. */
 import { covers } from '../evidence/covers';
 import type { Event } from '../model/events';
-import { derivedId, keyedId } from '../model/ids';
+import { derivedId, keyedId, timeOfId } from '../model/ids';
 import { type Changes, type Data, type Item, revise } from '../model/items';
+import { LIMITS, MINUTE } from '../model/limits';
 import type { Draft } from '../model/record';
 import type { FailureReading } from '../model/run';
 import { listed, oneLine } from '../model/text';
@@ -28,11 +29,13 @@ export function sighting(
   run: Event<'run'>,
   reading: FailureReading,
   since: Between | undefined,
+  now: number,
 ): Draft {
   const base = { id: sightingIdOf(run), kind: 'failure', of: id, after: known?.heads, by: run.by, where: run.where };
   // Only this machine's runs can be put in order, and only its attempts are copied into its records.
   const own = known?.origin || known?.amendedBy ? undefined : known;
-  if (own && run.id < later(own.data.lastRun, own.data.passedRun)) return { ...base, body: {}, add: { count: 1 } };
+  if (own && ![own.data.lastRun, own.data.passedRun].every((id) => follows(run, id, now)))
+    return { ...base, body: {}, add: { count: 1 } };
 
   const { command, folder, steps } = run.body;
   const body: Changes<'failure'> = {
@@ -53,10 +56,10 @@ export function sighting(
   return { ...base, body, add: isBack ? { count: 1, returns: 1 } : { count: 1 } };
 }
 
-export function isCoveredBy({ data }: Failure, pass: Event<'run'>): boolean {
+export function isCoveredBy({ data }: Failure, pass: Event<'run'>, now: number): boolean {
   return (
     data.state === 'active' &&
-    pass.id > data.lastRun &&
+    follows(pass, data.lastRun, now) &&
     covers(pass.body.steps, { steps: data.steps, failure: data.reading })
   );
 }
@@ -115,6 +118,7 @@ export function describeAttempts({ data: { attempts } }: Failure): string {
   return tried.length > 0 ? `Did not help: ${tried.join('; ')}` : '';
 }
 
-function later(a: string, b: string): string {
-  return a > b ? a : b;
+/** By their ids, except that a run from just now also follows one which a clock that has since been set back dated later. */
+function follows(run: Event<'run'>, earlier: string, now: number): boolean {
+  return run.id >= earlier || (timeOfId(earlier) > now && Math.abs(now - run.time) < LIMITS.idleMinutes * MINUTE);
 }

@@ -50,7 +50,14 @@ class Settlement {
     const isRetry = known?.data.state === 'active' && isSameLine(known.data.lastPlace ?? known.where, run.where);
     this.apply(
       known,
-      sighting(id, known, run, reading, isRetry ? await between(this.memory, known.data.lastRun, run) : undefined),
+      sighting(
+        id,
+        known,
+        run,
+        reading,
+        isRetry ? await between(this.memory, known.data.lastRun, run) : undefined,
+        this.memory.now,
+      ),
     );
   }
 
@@ -63,7 +70,7 @@ class Settlement {
       this.hasOpenFailures = true;
     }
     for (const failure of this.failures.values()) {
-      if (!isCoveredBy(failure, run) || !(await this.followsOn(failure, run))) continue;
+      if (!isCoveredBy(failure, run, this.memory.now) || !(await this.followsOn(failure, run))) continue;
       const stretch = await between(this.memory, failure.data.lastRun, run, failure.data.firstRun);
       const changed = events.treeAt(run)?.changed ?? {};
       const edits = Object.fromEntries(Object.entries(changed).filter(([path]) => stretch.files.includes(path)));

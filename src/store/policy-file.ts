@@ -16,6 +16,15 @@ const TYPES: Record<string, string> = {
 };
 
 export function parsePolicy(text: string): ReadPolicy {
+  try {
+    return parseYaml(text);
+  } catch (error) {
+    if (error instanceof RangeError) return { line: 1, problem: 'it is nested too deeply' };
+    throw error;
+  }
+}
+
+function parseYaml(text: string): ReadPolicy {
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const lineAt = (offset: number | undefined): number => lineCounter.linePos(offset ?? 0).line;

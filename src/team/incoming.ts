@@ -45,7 +45,8 @@ export function tooLarge(): string {
 
 /** What can be read of a parcel without opening it. */
 export function outlineOf(text: string): Partial<Sealed & CtxRecord> {
-  return parseObject(text) ?? {};
+  const fields = Object.entries(parseObject(text) ?? {});
+  return Object.fromEntries(fields.filter(([name, value]) => typeof value !== 'object' || name === 'where'));
 }
 
 function asClaim(received: CtxRecord): CtxRecord {

@@ -1,6 +1,9 @@
 import { cpus } from 'node:os';
 import { editor } from './editor';
+import { endurance } from './endurance';
 import { failures } from './failures';
+import { faults } from './faults';
+import { fuzz } from './fuzz';
 import { hooks } from './hooks';
 import { indexing } from './indexing';
 import { localisation } from './localisation';
@@ -16,7 +19,7 @@ const BENCHMARKS = { hooks, stories, failures, speed, mcp, notes };
 /** These need data from outside the repository, and run only when named. */
 const WITH_DATA = { localisation, replay, indexing };
 /** These need another program or many minutes, and also run only when named. */
-const ALL = { ...BENCHMARKS, ...WITH_DATA, editor, team };
+const ALL = { ...BENCHMARKS, ...WITH_DATA, editor, team, endurance, faults, fuzz };
 
 async function main([name, ...args]) {
   if (name && !Object.hasOwn(ALL, name)) {

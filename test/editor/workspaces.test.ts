@@ -130,6 +130,29 @@ describe('a workspace of a repository, a subfolder of another, and a plain folde
     assert.doesNotMatch(shop.journal(), /"paths":\[[^\]]*package\.json/);
   });
 
+  it('answers again, with all that it had, after its worker thread has died', async () => {
+    await window.tool('ctx_memory', { action: 'add', text: 'Written before the crash', repo: 'shop' });
+    const interrupted = await window.host(async (api) => {
+      const { prototype } = process.getBuiltinModule('node:worker_threads').Worker;
+      const { postMessage } = prototype;
+      prototype.postMessage = function (message) {
+        if (message.kind !== 'callTool') return postMessage.call(this, message);
+        prototype.postMessage = postMessage;
+        void this.terminate();
+      };
+      const call = api.lm.invokeTool('ctx_resume', { input: { repo: 'shop' }, toolInvocationToken: undefined });
+      return call.then(
+        () => 'answered',
+        (error) => error.message,
+      );
+    });
+    assert.match(interrupted, /worker stopped before it answered.*restarts by itself/);
+    assert.match(
+      await window.tool('ctx_memory', { action: 'search', query: 'crash', repo: 'shop' }),
+      /before the crash/,
+    );
+  });
+
   it('shares its memory and its pause with a second window, where the loop runs without chat', async () => {
     const second = await editor().open(shop.root);
     await shows(second.statusItem, /title/);

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import * as path from 'node:path';
-import { buildSync } from 'esbuild';
+import { readdirSync } from 'node:fs';
 import { perform } from '../../src/operations/table';
 import { Workspace } from '../../src/operations/workspace';
-import { CTX, folder, repository, ROOT, seeded, until } from '../support/project';
+import { CTX, folder, repository, until } from '../support/project';
+import { killStorm } from './kill-storm';
 
 const PERSON = { agent: 'person', door: 'editor' };
 
@@ -38,60 +37,10 @@ describe('many processes on one store', () => {
     assert.deepEqual(readdirSync(shop.path('.ctx/local/records')), readdirSync(shop.path('.git/ctx/records')));
   });
 
-  it('loses nothing acknowledged, and brings back nothing forgotten, over 100 kills', async function () {
+  it('loses nothing acknowledged, and brings back nothing forgotten, over 64 kills among 8 writers', async function () {
     this.timeout(600_000);
-    const dist = path.join(folder('worker'), 'dist');
-    mkdirSync(dist);
-    writeFileSync(path.join(dist, '..', 'package.json'), '{}');
-    copyFileSync(path.join(ROOT, 'dist', 'sql-wasm.wasm'), path.join(dist, 'sql-wasm.wasm'));
-    const worker = path.join(dist, 'worker.js');
-    buildSync({
-      entryPoints: [path.join(__dirname, 'worker.ts')],
-      bundle: true,
-      platform: 'node',
-      mainFields: ['module', 'main'],
-      outfile: worker,
-      logLevel: 'error',
-    });
-
-    const shop = repository();
-    const random = seeded(7);
-    const kills = Number(process.env.KILLS ?? 100);
-    const lanes = 4;
-    const said = [];
-    await Promise.all(
-      Array.from({ length: lanes }, async (_, lane) => {
-        for (let round = 0; round < kills / lanes; round++) {
-          const running = shop.start(['--no-wasm-tier-up', '--no-wasm-dynamic-tiering', worker, `${lane}x${round}`]);
-          const delay = random() * 250;
-          running.child.stdout.once('data', () => setTimeout(() => running.child.kill('SIGKILL'), delay));
-          const { stdout, stderr } = await running;
-          assert.equal(stderr, '');
-          said.push(...stdout.split('\n').slice(0, -1));
-        }
-      }),
-    );
-
-    const of = (verb) => said.filter((line) => line.startsWith(verb)).map((line) => line.split(' ')[1]);
-    const { items } = await shop.do('memory.list', { limit: 100_000 });
-    const ids = new Set(items.map(({ id }) => id));
-    assert.ok(of('kept').length > kills && of('forgot').length > 0);
-    assert.deepEqual(
-      of('kept').filter((id) => !ids.has(id)),
-      [],
-    );
-    assert.deepEqual(
-      items.filter(({ text }) => of('forgot').includes(text)),
-      [],
-    );
-    await shop.do('memory.forget', { id: of('kept')[0] });
-    assert.deepEqual(
-      of('forgot').flatMap((text) => shop.filesHolding(text)),
-      [],
-    );
-    assert.deepEqual(
-      (await shop.do('doctor')).checks.filter(({ status }) => status !== 'ok'),
-      [],
-    );
+    const { kept, forgotten, lost, returned, lingering, faults } = await killStorm(64);
+    assert.ok(kept > 64 && forgotten > 0);
+    assert.deepEqual({ lost, returned, lingering, faults }, { lost: [], returned: [], lingering: [], faults: [] });
   });
 });

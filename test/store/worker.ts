@@ -1,7 +1,11 @@
-/** Writes, packs and forgets until it is killed, printing each step once it is acknowledged. */
+/** Writes, packs, expires and forgets until it is killed, printing each step once it is acknowledged. */
 import { writeSync } from 'node:fs';
+import { newId } from '../../src/model/ids';
+import { DAY } from '../../src/model/limits';
+import { stamp } from '../../src/model/stamp';
 import { perform } from '../../src/operations/table';
 import { Workspace } from '../../src/operations/workspace';
+import { fileName } from '../../src/store/record-folder';
 
 const workspace = Workspace.open(process.cwd());
 const call = (name, input) => perform(name, workspace, input, { agent: 'worker', door: 'cli' });
@@ -13,7 +17,20 @@ async function work(name) {
   for (let n = 0; ; n++) {
     const drafts = [0, 1, 2, 3].map((part) => ({ kind: 'note', body: { text: `kept ${name} ${n} ${part}` } }));
     for (const draft of drafts) say(`kept ${(await workspace.write([draft], { agent: 'worker' }, true))[0].id}`);
-    if (n % 2 === 1) continue;
+    if (n % 2 === 1) {
+      const old = Date.now() - 40 * DAY;
+      await workspace.write([{ id: newId(old), kind: 'decision', body: { text: 'long-expired' } }], {
+        agent: 'worker',
+      });
+      const prompt = stamp(
+        { id: newId(old), kind: 'prompt', body: { text: 'long-expired' } },
+        { agent: 'worker' },
+        { checkout: '.' },
+      );
+      workspace.journal.evidence.publish([JSON.stringify(prompt)], fileName(old));
+      await call('memory.list', { limit: 1 });
+      continue;
+    }
     const [{ id }] = await workspace.write([{ kind: 'note', body: { text: `doomed-${name}-${n}.` } }], {
       agent: 'worker',
     });

@@ -217,11 +217,11 @@ function readFailures(reader: Reader): void {
       reading: {
         ...reading,
         file: failure?.file ?? files([named?.file, ...texts(row.files_involved)])[0] ?? null,
-        line: failure?.line ?? (Number(named?.line) || null),
+        line: failure?.line ?? count(named?.line) ?? null,
       },
       command,
       steps: steps.map((step) => ({ ...step })),
-      count: Number(row.occurrences) || 1,
+      count: count(row.occurrences) ?? 1,
     };
     reader.add('failure', JSON.stringify(body), row.timestamp, body, {
       of: failureIdOf(reading.fingerprint, () => false),
@@ -247,4 +247,8 @@ function readStrategies(reader: Reader): void {
     };
     reader.add('strategy', `${text(row.task_id)} ${title}`, row.timestamp, body);
   }
+}
+
+function count(value: unknown): number | undefined {
+  return (typeof value !== 'object' && Number(value)) || undefined;
 }

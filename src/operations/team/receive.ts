@@ -45,7 +45,7 @@ export async function receive(
         admitted.add(record?.id ?? '');
         if (record) (store.shared.isOwn(record.id) ? own : records).push(record);
         else if (problem)
-          refused.push(oneLine(`${name} (${String(outlineOf(text).id).slice(0, 24)}): ${problem}`, 300));
+          refused.push(oneLine(`${name} (${String(outlineOf(text).id ?? 'no id').slice(0, 24)}): ${problem}`, 300));
       }
       receipt.received += keep(workspace, store, origin, records);
       ledger.noteSent(own.map((record) => ({ id: record.id, subject: subjectOf(record) })));

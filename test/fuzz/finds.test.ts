@@ -1,0 +1,22 @@
+import assert from 'node:assert/strict';
+import { parsePolicy } from '../../src/store/policy-file';
+import { admit } from '../../src/team/incoming';
+import { Project, folder, repository } from '../support/project';
+
+describe('input that once broke a reader', () => {
+  it('a policy that is nested thousands deep', () => {
+    assert.ok(parsePolicy(`exclude:\n  paths: ${'a: '.repeat(30_000)}\nchecks: []\n`).problem);
+  });
+
+  it('an imported count that cannot be made a number', async () => {
+    const old = new Project(folder('old'));
+    const row = { failure_id: 'f', error_text: 'it broke', failed_command: 'pytest', occurrences: { toString: 1 } };
+    old.write({ '.aictx/failure_memory/failure_patterns.jsonl': JSON.stringify(row) });
+    assert.equal((await repository().do('import', { path: old.root })).imported, 1);
+  });
+
+  it("a sealed record whose key's name cannot be made a text", () => {
+    const sealed = JSON.stringify({ v: 1, id: { toString: 1 }, key: { toString: 1 }, sealed: 'AAAA' });
+    assert.match(admit(sealed, 'git', []).problem, /sealed with key/);
+  });
+});
