@@ -10,7 +10,7 @@ const BUNDLES = {
   ctx: 'src/main.ts',
   cli: 'src/cli/main.ts',
   hook: 'src/hooks/main.ts',
-  advice: 'src/operations/agent-advice.ts',
+  advice: 'src/operations/resume/agent-advice.ts',
   mcp: 'src/mcp/main.ts',
   web: 'src/web/main.ts',
   extension: 'src/vscode/extension.ts',
@@ -27,7 +27,7 @@ const LOADED_LATER = {
   './hooks/main': './hook.js',
   './mcp/main': './mcp.js',
   './web/main': './web.js',
-  './agent-advice': './advice.js',
+  '../resume/agent-advice': './advice.js',
   ...Object.fromEntries(LIBRARIES.map((library) => [library, `./${fileOf(library)}.js`])),
 };
 

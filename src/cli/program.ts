@@ -47,7 +47,7 @@ export async function buildProgram(args: readonly string[]): Promise<Command> {
     .option('--dry-run', 'only say what was understood')
     .action(async (_options, command: Command) => {
       const options: Options = command.optsWithGlobals();
-      const { OBSERVATION } = await import('../operations/observe');
+      const { OBSERVATION } = await import('../operations/capture/observe');
       const runs = await readJsonLines(process.stdin, OBSERVATION);
       const result = await call('observe', { runs, dryRun: options.dryRun }, options);
       printEach(result, result.results, options);
@@ -168,7 +168,7 @@ function inFlagTerms(error: unknown, flags: { field: string; option: Option }[])
 async function addFromInput(given: Record<string, unknown>, options: Options): Promise<void> {
   const stray = Object.keys(given).find((field) => given[field] !== undefined && field !== 'kind');
   if (stray) throw new CtxError('usage', `--stdin: cannot be given with ${stray}.`, 'Put it in each line.');
-  const { LESSON_LINE } = await import('../operations/memory-add');
+  const { LESSON_LINE } = await import('../operations/memory/add');
   const lessons = (await readJsonLines(process.stdin, LESSON_LINE)).map((lesson) => ({ kind: given.kind, ...lesson }));
   const result = await call('memory.addMany', { lessons }, options);
   printEach(

@@ -18,7 +18,7 @@ export function addSetupCommands(program: Command): void {
     .option('--agent <host>', 'this host, found or not (repeatable; default: all that are installed)', collect)
     .action(async (_options, command: Command) => {
       const options: SetupOptions = command.optsWithGlobals();
-      const { connect } = await import('../operations/connect');
+      const { connect } = await import('../operations/setup/connect');
       const input = { agents: [options.agent ?? []].flat(), project: projectOf(options) };
       await carryOut(options, (dryRun) => connect({ ...input, dryRun }));
     });
@@ -26,7 +26,7 @@ export function addSetupCommands(program: Command): void {
     .option('--memory', 'also erase all that is remembered of this repository')
     .action(async (_options, command: Command) => {
       const options: SetupOptions = command.optsWithGlobals();
-      const { disconnect } = await import('../operations/disconnect');
+      const { disconnect } = await import('../operations/setup/disconnect');
       await carryOut(options, async (dryRun) => {
         // Memory goes first: through the launcher, this process runs from files that disconnecting removes.
         const memory = await memoryNote(options, dryRun);

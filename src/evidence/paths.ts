@@ -5,7 +5,7 @@ export function withSlashes(path: string): string {
   return path.replaceAll('\\', '/');
 }
 
-export function isAbsolute(path: string): boolean {
+function isAbsolute(path: string): boolean {
   return /^(?:[/\\~]|[A-Za-z]:[/\\])/.test(path);
 }
 

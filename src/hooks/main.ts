@@ -5,7 +5,7 @@ import { ADAPTERS, isHostName, senderOf } from '../agents/payloads/table';
 import { errnoOf, explain } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { decodeText, oneLine } from '../model/text';
-import { onAgentEvent } from '../operations/agent-event';
+import { onAgentEvent } from '../operations/capture/agent-event';
 import { Workspace } from '../operations/workspace';
 import { logHook, markFired } from './log';
 

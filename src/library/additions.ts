@@ -41,8 +41,8 @@ export function ensureProject(library: string, checkout: Checkout, wanted?: stri
   const root = mainRootOf(checkout);
   const named = readProjects(library, []).find((project) => project.name?.toLowerCase() === wanted?.toLowerCase());
   if (named) {
-    select(named, 'remotes', remotesOf(checkout).slice(0, 1));
-    select(named, 'paths', [portablePath(root)]);
+    addToList(named, 'remotes', remotesOf(checkout).slice(0, 1));
+    addToList(named, 'paths', [portablePath(root)]);
     return named;
   }
   const base =
@@ -63,7 +63,7 @@ export function ensureProject(library: string, checkout: Checkout, wanted?: stri
   throw new CtxError('usage', `name: ${name} is not a safe file name.`, 'Use letters, digits, dots, - and _.');
 }
 
-export function addProject(library: string, name: string, fields: Fields): void {
+function addProject(library: string, name: string, fields: Fields): void {
   addFile(path.join(library, 'projects', name, 'project.toml'), projectText(fields));
 }
 
@@ -76,7 +76,7 @@ export function tomlOf(fields: object): string {
 }
 
 /** Adds names to one of a selection's lists, and keeps the rest of its file. Where the user has no list, none is needed. */
-export function select(
+export function addToList(
   selection: Selection,
   key: 'skills' | 'subagents' | 'mcp' | 'remotes' | 'paths',
   names: readonly string[],

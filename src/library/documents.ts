@@ -41,7 +41,7 @@ const KINDS: Record<string, string> = {
 
 // The parser is slow to load, and a resume needs it only when a note has changed.
 // eslint-disable-next-line @typescript-eslint/no-require-imports
-export const yaml = (): typeof import('yaml') => require('yaml') as typeof import('yaml');
+const yaml = (): typeof import('yaml') => require('yaml') as typeof import('yaml');
 
 /** A list, which may also be written as one text with commas. */
 export const LIST = z.pipe(

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import * as path from 'node:path';
 import { makeFolder, readObject, writeWhole } from '../repo/files';
 import { ctxHome } from '../repo/home';
+import { relativePath } from '../repo/paths';
 
 export const LIBRARY_VARIABLE = 'CTX_LIBRARY';
 const SETTINGS = 'settings.json';
@@ -26,7 +27,6 @@ export function expandHome(given: string): string {
 
 /** As a path is written in the library, which may be cloned into another home. */
 export function portablePath(file: string): string {
-  const relative = path.relative(homedir(), file);
-  const isInHome = relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-  return (isInHome ? path.join('~', relative) : file).replaceAll(path.sep, '/');
+  const relative = relativePath(homedir(), file);
+  return relative === undefined ? file.replaceAll(path.sep, '/') : `~/${relative}`;
 }

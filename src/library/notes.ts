@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 import { choice } from '../model/choice';
 import { staysInside } from '../model/fields';
 import { keyedId } from '../model/ids';
-import { LESSON_KINDS } from '../model/items';
+import { LESSON_KINDS } from '../model/kinds';
 import { LIMITS } from '../model/limits';
 import type { NoteScope } from '../model/origin';
 import type { CtxRecord } from '../model/record';

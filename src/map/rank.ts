@@ -75,7 +75,7 @@ export function roleOf(path: string): keyof typeof ROLE_FACTORS {
   return isParsed(path) ? 'source' : 'other';
 }
 
-export function scoreFiles(
+function scoreFiles(
   map: RepoMap,
   request: Request,
   memory: Signal,

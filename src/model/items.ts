@@ -1,5 +1,6 @@
 /** Durable things: the shape that the records of each kind fold into. */
 import * as z from 'zod/mini';
+import { CLAIMS, type LESSON_KINDS, TASK_STATUSES } from './kinds';
 import type { Origin } from './origin';
 import type { Author, Draft, Place } from './record';
 
@@ -13,10 +14,7 @@ const blobs = z._default(z.record(z.string(), z.string()), () => ({}));
 
 const place = z.optional(z.looseObject({ checkout: z.string(), branch: maybeText, commit: maybeText }));
 
-export const MEMORY_STATES = ['active', 'resolved', 'superseded', 'stale', 'contradicted'] as const;
-export const TASK_STATUSES = ['active', 'blocked', 'paused', 'done'] as const;
-export const CLAIMS = ['success', 'partial', 'failure'] as const;
-export const LESSON_KINDS = ['decision', 'constraint', 'note'] as const;
+const MEMORY_STATES = ['active', 'resolved', 'superseded', 'stale', 'contradicted'] as const;
 
 const verification = z._default(z.enum(['verified', 'unverified', 'contradicted']), 'unverified');
 const verdict = z.enum(['followed', 'partial', 'violated', 'not_evaluated']);
@@ -247,14 +245,6 @@ export type Changes<K extends ItemKind> = { [P in keyof Data<K>]?: Data<K>[P] | 
 
 export function isItemKind(kind: string): kind is ItemKind {
   return Object.hasOwn(ITEM_SHAPES, kind);
-}
-
-export function isLesson(item: Item): item is Lesson {
-  return isLessonKind(item.kind);
-}
-
-export function isLessonKind(kind: string): kind is LessonKind {
-  return (LESSON_KINDS as readonly string[]).includes(kind);
 }
 
 export function create<K extends ItemKind>(kind: K, id: string, body: Changes<K>): Draft & { id: string } {

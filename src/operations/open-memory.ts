@@ -1,10 +1,10 @@
 /** Opens the memory for an operation: the database, with the consequences of all evidence drawn. */
 import { CtxError, explain } from '../model/errors';
 import type { Tree } from '../repo/tree';
-import { Fates } from './anchors';
-import { readSessions, storeDrafts } from './drafts';
-import type { Memory } from './memory';
-import { settleRuns } from './settle';
+import { settleRuns } from './capture/settle';
+import { Fates } from './memory/anchors';
+import type { Memory } from './opened-memory';
+import { readSessions, storeDrafts } from './work/drafts';
 import type { Workspace } from './workspace';
 
 export function lazyTree(workspace: Workspace): () => Promise<Tree> {

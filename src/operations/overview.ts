@@ -5,10 +5,10 @@ import { timeOfId } from '../model/ids';
 import { markOfOrigin } from '../model/origin';
 import type { FailureReading } from '../model/run';
 import { readSharing, type Sharing } from '../store/sharing';
-import { Branches } from './branches';
-import { type HandoffRow, handoffRows } from './handoff';
+import { type HandoffRow, handoffRows } from './handoff/handoff';
 import { openMemory } from './open-memory';
 import { operation, pageSize } from './operation';
+import { Branches } from './work/branches';
 
 export interface FailureRow extends FailureReading {
   id: string;

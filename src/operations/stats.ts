@@ -1,9 +1,9 @@
 /** Whether ctx is helping, in counts of what it saw. */
 import type { Item } from '../model/items';
 import { counted, oneLine } from '../model/text';
-import { withIntent } from './drafts';
 import { openMemory } from './open-memory';
 import { operation, pageSize } from './operation';
+import { withIntent } from './work/drafts';
 
 export interface Figure {
   name: string;

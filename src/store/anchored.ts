@@ -5,7 +5,7 @@
 import { appendFileSync } from 'node:fs';
 import { movedKeysOf } from '../model/describe';
 import { nameFor } from '../model/ids';
-import { isLessonKind } from '../model/items';
+import { isLessonKind } from '../model/kinds';
 import type { CtxRecord } from '../model/record';
 import { readText } from '../repo/files';
 

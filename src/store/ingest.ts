@@ -1,7 +1,7 @@
 /** Brings a database up to date with journals: a snapshot plus the files that it has not seen. */
 import { type Event, EVENT_SHAPES } from '../model/events';
 import { timePrefix } from '../model/ids';
-import { isLesson } from '../model/items';
+import { isLesson } from '../model/kinds';
 import { TOMBSTONE } from '../model/parse-record';
 import { type CtxRecord, type EventKind, isEventKind, subjectOf } from '../model/record';
 import { ingestOutside, type OutsideSource } from './outside';

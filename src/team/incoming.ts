@@ -1,6 +1,6 @@
 /** Admits a record that came from elsewhere, as a claim, or says why not. */
 import { pathsIn, staysInside } from '../model/fields';
-import { isLessonKind } from '../model/items';
+import { isLessonKind } from '../model/kinds';
 import { LIMITS } from '../model/limits';
 import { ELSEWHERE, isRelated, type Origin } from '../model/origin';
 import { parseRecord } from '../model/parse-record';

@@ -1,7 +1,7 @@
 /** The thread that brings one checkout's map up to date, and ends. Any message asks it to save and stop. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { explain } from '../model/errors';
-import { refreshMap } from '../operations/map-index';
+import { refreshMap } from '../operations/map/open-map';
 import { Workspace } from '../operations/workspace';
 
 export type MapReport =

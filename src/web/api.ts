@@ -1,7 +1,7 @@
 /** The console's routes. docs/web.md describes them. */
 import { CtxError, explain } from '../model/errors';
-import type { Row } from '../operations/describe';
-import type { Listing } from '../operations/memory-read';
+import type { Row } from '../operations/memory/describe';
+import type { Listing } from '../operations/memory/read';
 import { type OperationName, perform, type ResultOf } from '../operations/table';
 import type { Caller, Workspace } from '../operations/workspace';
 import { type ProjectRow, type Projects } from './projects';

@@ -1,7 +1,7 @@
 /** A year of sessions through the real operations, on a clock that is moved on between them. */
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { DAY, MINUTE } from '../../src/model/limits';
-import { interpretRun } from '../../src/operations/capture';
+import { interpretRun } from '../../src/operations/capture/capture';
 import { perform } from '../../src/operations/table';
 import { Workspace } from '../../src/operations/workspace';
 import { CTX, filesUnder, later, repository } from '../support/project';

@@ -2,7 +2,7 @@
 import { failureIdOf } from '../../src/continuity/failures';
 import { newId } from '../../src/model/ids';
 import { DAY, MINUTE } from '../../src/model/limits';
-import { interpretRun } from '../../src/operations/capture';
+import { interpretRun } from '../../src/operations/capture/capture';
 import { Workspace } from '../../src/operations/workspace';
 import { seeded } from '../support/project';
 

@@ -4,7 +4,7 @@ import * as path from 'node:path';
 import { languageOf } from '../../src/map/languages';
 import { grammarOf } from '../../src/map/parser';
 import { LIMITS } from '../../src/model/limits';
-import { refreshMap } from '../../src/operations/map-index';
+import { refreshMap } from '../../src/operations/map/open-map';
 import { Workspace } from '../../src/operations/workspace';
 
 async function parseAll(root, files) {

@@ -9,7 +9,7 @@ import { RepoMap } from '../../src/map/repo-map';
 import { readRequest } from '../../src/map/request';
 import { isTestFile } from '../../src/model/file-roles';
 import { hashOf } from '../../src/model/ids';
-import { mapFolder, refreshMap } from '../../src/operations/map-index';
+import { mapFolder, refreshMap } from '../../src/operations/map/open-map';
 import { Workspace } from '../../src/operations/workspace';
 import { ENV, folder } from '../support/project';
 import { percent, report } from './measure';

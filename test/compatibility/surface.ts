@@ -1,10 +1,10 @@
 /** Everything that a program may depend on, as one line for each name. */
 import manifest from '../../package.json';
-import { buildProgram } from '../../src/cli/program';
 import { COMMANDS } from '../../src/cli/commands';
+import { buildProgram } from '../../src/cli/program';
 import { listTools } from '../../src/operations/tools';
-import { policySchema } from '../support/policy-schema';
 import { userWith } from '../library/library';
+import { policySchema } from '../support/policy-schema';
 import { CART, CTX } from '../support/project';
 
 /** The paths to every value, with its type. Maps that are keyed by the user's own names count as one field. */

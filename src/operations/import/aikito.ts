@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { HOSTS } from '../../agents/setup/hosts/table';
 import { readServer } from '../../agents/setup/servers';
 import { isObject, type JsonObject } from '../../agents/setup/settings/entry';
-import { addFile, addInstructions, projectText, select, tomlOf } from '../../library/additions';
+import { addFile, addInstructions, projectText, addToList, tomlOf } from '../../library/additions';
 import {
   assertSafeName,
   attempt,
@@ -72,7 +72,7 @@ export async function importAikito(
     // Without a list every skill would be global, also those that were meant for one project.
     const { file, text } = readUserSelection(library).document;
     if (isNew) writeWhole(file, text.replace('# skills =', 'skills ='), { mode: 0o666 });
-    select(readUserSelection(library), 'skills', globalSkills);
+    addToList(readUserSelection(library), 'skills', globalSkills);
   }
   const { needed } = reader.variables;
   if (needed.length > 0) workspace.warn(`Secrets became variables. Set them before you sync: ${needed.join(', ')}.`);

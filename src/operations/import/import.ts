@@ -5,10 +5,10 @@ import { subjectOf } from '../../model/record';
 import { counted, oneLine } from '../../model/text';
 import { statOf } from '../../repo/files';
 import { readKeys } from '../../team/keyring';
-import { audit } from '../audit-log';
 import { openMemory } from '../open-memory';
 import { name, operation } from '../operation';
 import { keep, newAmong } from '../team/receive';
+import { logAction } from '../upkeep/audit-log';
 import { type Caller, type Workspace } from '../workspace';
 import { isAictx, readAictx } from './aictx';
 import { readOwnExport } from './own-export';
@@ -63,7 +63,7 @@ async function importRecords(
     await workspace.write(fresh, caller, true);
     if (shared.length > 0) workspace.journal.create();
     keep(workspace, store, 'import', shared);
-    audit(workspace, caller, 'import', { format, records: imported });
+    logAction(workspace, caller, 'import', { format, records: imported });
   }
   const known = distinct.length + shared.length - imported;
   return { format, imported, known, skipped };

@@ -12,7 +12,7 @@ import { backUp } from '../../agents/sync/backup';
 import { BLOCK, hashesOf, keyOf } from '../../agents/sync/placement';
 import { asBlock } from '../../agents/sync/spots';
 import { readState, saveState } from '../../agents/sync/state';
-import { addFile, addInstructions, ensureProject, requireLibrary, select } from '../../library/additions';
+import { addFile, addInstructions, ensureProject, requireLibrary, addToList } from '../../library/additions';
 import { attempt, describeProblem, type Problem, readPlain } from '../../library/documents';
 import { readUserSelection, type Selection } from '../../library/projects';
 import { RESOURCE_FOLDERS, sourceOf } from '../../library/resources';
@@ -59,7 +59,7 @@ export const adoptIntoLibrary = operation(
         saveState(state);
       }
       for (const [kind, key] of Object.entries(RESOURCE_FOLDERS)) {
-        select(
+        addToList(
           selection,
           key,
           finds.filter((find) => find.kind === kind).map(({ name }) => name),

@@ -41,6 +41,6 @@ export function destinationsOf(workspace: Workspace, { git, redis }: Sharing): D
   ];
 }
 
-export function serverOf(url: string): string {
+function serverOf(url: string): string {
   return new URL(url).host;
 }

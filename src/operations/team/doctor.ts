@@ -3,7 +3,7 @@ import { counted, listed } from '../../model/text';
 import { readSharing } from '../../store/sharing';
 import { readKeys } from '../../team/keyring';
 import { SharedFolder } from '../../team/shared-folder';
-import { type Check, ok, problem } from '../check';
+import { type Check, ok, problem } from '../setup/check';
 import type { Workspace } from '../workspace';
 import { destinationsOf } from './destinations';
 import { assertMayShare } from './rules';

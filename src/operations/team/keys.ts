@@ -2,8 +2,8 @@ import * as z from 'zod/mini';
 import { choice } from '../../model/choice';
 import { CtxError } from '../../model/errors';
 import { KEY_VARIABLE, newKey, parseKeys, readKeys, storedKeys, storeKeys } from '../../team/keyring';
-import { audit } from '../audit-log';
 import { name, operation, text } from '../operation';
+import { logAction } from '../upkeep/audit-log';
 
 const RESEAL = 'Once they have it, each member runs `ctx sync --again` to seal what they shared with it.';
 
@@ -36,7 +36,7 @@ export const shareKey = operation(
         journal,
         stored.filter((key) => key.id !== id?.toLowerCase()),
       );
-      audit(workspace, caller, 'share', { removedKey: id! });
+      logAction(workspace, caller, 'share', { removedKey: id! });
       if (readKeys(journal).length === 0) workspace.warn('That was the last key, so nothing is sealed any more.');
       return answer(`Removed key ${id}. What it sealed is refused from now on.`);
     }
@@ -47,7 +47,7 @@ export const shareKey = operation(
       return answer(`Key ${added[0].id} was known already, and key ${stored[0]?.id} still seals.`);
     }
     storeKeys(journal, [...added, ...stored]);
-    audit(workspace, caller, 'share', { key: added[0].id });
+    logAction(workspace, caller, 'share', { key: added[0].id });
     if (readKeys(journal)[0]?.id !== added[0].id)
       workspace.warn(`${KEY_VARIABLE} is set, and its first key still seals.`);
     return answer(

@@ -1,16 +1,17 @@
 /** What others would change in this machine's items. None of it counts until a person accepts it. */
-import { CtxError } from '../../model/errors';
 import { headlineOf } from '../../model/describe';
+import { CtxError } from '../../model/errors';
 import { newId, shortId } from '../../model/ids';
-import { create, isLesson, type Item } from '../../model/items';
+import { create, type Item } from '../../model/items';
+import { isLesson } from '../../model/kinds';
 import type { CtxRecord, Draft, Fields } from '../../model/record';
 import { counted, oneLine, unique } from '../../model/text';
-import { audit } from '../audit-log';
-import { findItem } from '../find-item';
-import type { Memory } from '../memory';
-import { forgetItem } from '../memory-forget';
+import { findItem } from '../memory/find-item';
+import { forgetItem } from '../memory/forget';
 import { openMemory } from '../open-memory';
+import type { Memory } from '../opened-memory';
 import { name, operation } from '../operation';
+import { logAction } from '../upkeep/audit-log';
 
 export interface Proposal {
   /** The item that would change. */
@@ -49,7 +50,7 @@ export const reviewShared = operation({}, async (workspace) => {
 export const acceptShared = operation({ id: name }, async (workspace, { id }, caller) => {
   const memory = await openMemory(workspace);
   const { item, records } = await proposed(memory, id);
-  audit(workspace, caller, 'share', { accepted: item.id });
+  logAction(workspace, caller, 'share', { accepted: item.id });
   if (records.some(isTombstone)) return forgetItem(memory, item, caller);
   const [body, add] = [merged(records.map((record) => record.body)), merged(records.map((record) => record.add))];
   await workspace.write([{ ...decision(item, records, body), add }], caller, true);
@@ -60,7 +61,7 @@ export const acceptShared = operation({ id: name }, async (workspace, { id }, ca
 export const rejectShared = operation({ id: name }, async (workspace, { id }, caller) => {
   const memory = await openMemory(workspace);
   const { item, records } = await proposed(memory, id);
-  audit(workspace, caller, 'share', { rejected: item.id });
+  logAction(workspace, caller, 'share', { rejected: item.id });
   if (isLesson(item) && records.some(isTombstone)) {
     // The others have erased that id for good, so only a new one can bring it back to them.
     const again = create(item.kind, newId(), item.data);

@@ -9,9 +9,9 @@ import { remotesOf } from '../../repo/identity';
 import { inboxOf, inboxOrigins, readSharing, type Sharing, writeSharing } from '../../store/sharing';
 import { readKeys } from '../../team/keyring';
 import { checkRedisUrl } from '../../team/redis-connection';
-import { audit } from '../audit-log';
 import { openMemory } from '../open-memory';
 import { name, names, operation } from '../operation';
+import { logAction } from '../upkeep/audit-log';
 import type { Workspace } from '../workspace';
 import { destinationsOf } from './destinations';
 import { reviewNotice } from './sync-report';
@@ -52,7 +52,7 @@ export const shareOn = operation(
     const sharing: Sharing = { ...before, git, redis: redis || undefined, auto: input.auto ?? before.auto };
     writeSharing(workspace.journal, sharing);
     dropUnnamedSources(workspace, before, sharing);
-    audit(workspace, caller, 'share', { on: true, git, redis: Boolean(url), auto: sharing.auto });
+    logAction(workspace, caller, 'share', { on: true, git, redis: Boolean(url), auto: sharing.auto });
     const places = destinationsOf(workspace, sharing).map(
       (one) => `${one.name}${one.isReceiveOnly ? ' (receive only)' : ''}`,
     );
@@ -73,7 +73,12 @@ export const shareOff = operation({ git: flag, redis: flag, auto: flag }, async 
   };
   writeSharing(workspace.journal, sharing);
   dropUnnamedSources(workspace, before, sharing);
-  audit(workspace, caller, 'share', { on: false, git: sharing.git, redis: Boolean(sharing.redis), auto: sharing.auto });
+  logAction(workspace, caller, 'share', {
+    on: false,
+    git: sharing.git,
+    redis: Boolean(sharing.redis),
+    auto: sharing.auto,
+  });
   const listing = sharing.git ? '' : await tryGit(workspace.checkout.root, ['ls-files', '-z', '--', '.ctx/shared']);
   const tracked = fieldsOf(listing);
   const left = destinationsOf(workspace, sharing).map((destination) => destination.name);

@@ -5,8 +5,8 @@ import type { Origin } from '../../model/origin';
 import { type CtxRecord, subjectOf } from '../../model/record';
 import { counted, oneLine } from '../../model/text';
 import { idsOf } from '../../model/trust';
-import type { Memory } from '../memory';
-import { cleanTexts } from './selection';
+import type { Memory } from '../opened-memory';
+import { cleanTexts } from './outgoing';
 
 export interface Exchange {
   origin: Origin;

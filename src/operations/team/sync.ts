@@ -8,15 +8,15 @@ import { readKeys, type TeamKey } from '../../team/keyring';
 import { parcelOf } from '../../team/outgoing';
 import { SharedFolder } from '../../team/shared-folder';
 import type { Transport } from '../../team/transport';
-import { audit } from '../audit-log';
-import type { Memory } from '../memory';
 import { openMemory } from '../open-memory';
+import type { Memory } from '../opened-memory';
 import { operation } from '../operation';
+import { logAction } from '../upkeep/audit-log';
 import type { Caller, Workspace } from '../workspace';
 import { type Destination, destinationsOf } from './destinations';
+import { chooseOutgoing, type Outgoing } from './outgoing';
 import { receive } from './receive';
 import { assertMayShare, assertTeamIsUnsealed } from './rules';
-import { select, type Selection } from './selection';
 import { type Exchange, previewOf, reportOf } from './sync-report';
 
 const INPUT = {
@@ -83,7 +83,7 @@ async function exchangeWith(
   const transport = dryRun ? undefined : await destination.open();
   try {
     if (transport) Object.assign(exchange, await receive(workspace, destination, transport, keys));
-    const selection = await workspace.inTurn(async () => {
+    const outgoing = await workspace.inTurn(async () => {
       const memory = await openMemory(workspace);
       if (origin === 'git') exchange.refused = memory.store.shared.problems('git');
       else if (transport) eraseWithdrawn(memory, destination);
@@ -94,9 +94,9 @@ async function exchangeWith(
       exchange.preview = previewOf(memory, chosen?.records ?? []);
       return chosen;
     });
-    if (!transport) return { ...exchange, sent: selection?.records.length ?? 0 };
-    if (selection) await send(selection, destination, transport, keys[0], exchange);
-    const sentIds = new Set(selection?.records.map(({ id }) => id));
+    if (!transport) return { ...exchange, sent: outgoing?.records.length ?? 0 };
+    if (outgoing) await send(outgoing, destination, transport, keys[0], exchange);
+    const sentIds = new Set(outgoing?.records.map(({ id }) => id));
     const stands = (line: string): boolean => !sentIds.has(/\b(\w{24})(\.json|\)):/.exec(line)?.[1] ?? '');
     exchange.refused = exchange.refused.filter(stands);
     ledger.update({ refused: ledger.progress.refused?.filter(stands), syncedAt: new Date(Date.now()).toISOString() });
@@ -106,31 +106,31 @@ async function exchangeWith(
     const { sent, received, refused } = exchange;
     // Following a server asks it all day long, and would fill the log with nothing.
     if (transport && (isSending || received + refused.length > 0)) {
-      audit(workspace, caller, 'sync', { with: origin, sent, received, refused: refused.length });
+      logAction(workspace, caller, 'sync', { with: origin, sent, received, refused: refused.length });
     }
   }
 }
 
-async function unsent(memory: Memory, { origin, ledger }: Destination, again = false): Promise<Selection> {
+async function unsent(memory: Memory, { origin, ledger }: Destination, again = false): Promise<Outgoing> {
   const { shared } = memory.store;
   const [sent, lost] = [ledger.sent(), ledger.sentBefore()];
   const wasSent = (id: string): boolean => [sent, lost].some((ids) => ids.has(id) || ids.has(`+${id}`));
   const ids = shared.ownIds().filter((id) => again || !sent.has(id));
-  const selection = await select(memory, { origin, ids, wasSent });
-  if (origin !== 'git') return selection;
+  const outgoing = await chooseOutgoing(memory, { origin, ids, wasSent });
+  if (origin !== 'git') return outgoing;
   const folder = new SharedFolder(memory.workspace.checkout.root);
   const isThere = ({ id }: { id: string }): boolean => !again && folder.holds(id);
   return {
-    ...selection,
-    records: selection.records.filter((record) => !isThere(record)),
-    passedOver: [...selection.passedOver, ...selection.records.filter(isThere).map(({ id }) => id)],
+    ...outgoing,
+    records: outgoing.records.filter((record) => !isThere(record)),
+    passedOver: [...outgoing.passedOver, ...outgoing.records.filter(isThere).map(({ id }) => id)],
     // A merge can bring back the file of a record that was forgotten on another branch.
-    erased: [...selection.erased, ...shared.withdrawnIds('git')],
+    erased: [...outgoing.erased, ...shared.withdrawnIds('git')],
   };
 }
 
 async function send(
-  { records, erased, passedOver }: Selection,
+  { records, erased, passedOver }: Outgoing,
   { ledger }: Destination,
   transport: Transport,
   key: TeamKey | undefined,

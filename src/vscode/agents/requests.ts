@@ -1,8 +1,8 @@
 /** The worker thread's side of set-up, which copies and parses files. */
 import { installLauncher } from '../../agents/setup/launcher';
 import { hostStatuses } from '../../agents/setup/status';
-import { connect, type ConnectInput } from '../../operations/connect';
-import { disconnect } from '../../operations/disconnect';
+import { connect, type ConnectInput } from '../../operations/setup/connect';
+import { disconnect } from '../../operations/setup/disconnect';
 import { ctxHome } from '../../repo/home';
 
 export type SetupRequest =

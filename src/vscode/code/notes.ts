@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { plain } from '../../model/text';
-import type { PlacedNote } from '../../operations/notes';
+import type { PlacedNote } from '../../operations/memory/code-notes';
 import { oneAtATime } from '../one-at-a-time';
 import type { Services } from '../services';
 import { isShown } from '../settings';

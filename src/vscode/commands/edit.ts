@@ -1,7 +1,8 @@
 /** Correcting a task or a lesson, one field at a time. */
 import * as vscode from 'vscode';
 import { CtxError } from '../../model/errors';
-import { isLesson, type Item, type Lesson, TASK_STATUSES } from '../../model/items';
+import type { Item, Lesson } from '../../model/items';
+import { isLesson, TASK_STATUSES } from '../../model/kinds';
 import type { Project } from '../project';
 import { label } from '../text';
 import type { Target } from '../views/node';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { counted } from '../../model/text';
-import type { Fact } from '../../operations/describe';
+import type { SnapshotFile } from '../../operations/handoff/restore-plan';
+import type { Fact } from '../../operations/memory/describe';
 import type { FailureRow } from '../../operations/overview';
-import type { SnapshotFile } from '../../operations/restore-plan';
 import type { Project } from '../project';
 import { capitalised, dotted } from '../text';
 import { isUnfinished } from '../unfinished';

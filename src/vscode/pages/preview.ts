@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { shortId } from '../../model/ids';
 import { LIMITS } from '../../model/limits';
-import type { ExplainedLine } from '../../operations/preview';
+import type { ExplainedLine } from '../../operations/resume/preview';
 import { command } from '../problems';
 import type { Project } from '../project';
 import type { Services } from '../services';

@@ -1,6 +1,6 @@
 import type { Verification } from '../../model/items';
 import { counted } from '../../model/text';
-import type { HandoffRow } from '../../operations/handoff';
+import type { HandoffRow } from '../../operations/handoff/handoff';
 import type { Overview } from '../../operations/overview';
 import type { Project } from '../project';
 import { dotted, tooltip } from '../text';

@@ -1,0 +1,84 @@
+import * as z from 'zod/mini';
+import { CtxError } from '../../model/errors';
+import { shortId } from '../../model/ids';
+import { redact } from '../../model/redact';
+import { oneLine } from '../../model/text';
+import { type Fact, factsOf, factsText } from '../memory/describe';
+import { openMemory, openMemoryWithTree } from '../open-memory';
+import { anyText, name, operation } from '../operation';
+import { failureRowOf } from '../overview';
+import { withIntent } from '../work/drafts';
+import { findHandoff, handoffRowOf, reviseHandoff } from './handoff';
+import { findSnapshot } from './restore';
+import { planRestore, shown } from './restore-plan';
+
+const OBSERVED = ['Verification', 'Files', 'Commands'];
+const CLAIMED = ['Summary', 'Claimed', 'Next'];
+
+/** A handoff with what ctx saw set apart from what it was told. */
+export const reviewHandoff = operation({ id: name }, async (workspace, { id }) => {
+  const memory = await openMemoryWithTree(workspace);
+  const handoff = withIntent(memory, await findHandoff(memory, id));
+  const { draft, edits, files: named, snapshot, title } = handoff.data;
+  const isSeen = (file: string): boolean => draft || Object.hasOwn(edits, file) || Object.hasOwn(snapshot.files, file);
+  const facts = factsOf({ ...handoff, data: { ...handoff.data, files: named.filter(isSeen) } });
+  const isOwnSummary = draft && !handoff.data.isEdited;
+  const seenThere = facts.filter(([label]) => OBSERVED.includes(label) || (isOwnSummary && label === 'Summary'));
+  const observed = handoff.origin ? [] : seenThere;
+  const unseen = named.filter((file) => !isSeen(file));
+  const claimed: Fact[] = [
+    ...facts.filter((fact) => [...CLAIMED, ...OBSERVED].includes(fact[0]) && !observed.includes(fact)),
+    ...(unseen.length > 0 ? [['Files with no change seen', unseen] satisfies Fact] : []),
+  ];
+  const files = (await planRestore(memory, snapshot)).map(shown);
+  const failures = handoff.data.failures
+    .flatMap((one) => memory.store.items.get(one, 'failure') ?? [])
+    .map(failureRowOf);
+
+  const indented = (heading: string, some: readonly Fact[]): string[] =>
+    some.length > 0 ? [heading, factsText(some).replace(/^/gm, '  ')] : [];
+  const lines = [
+    `Handoff [${shortId(handoff.id)}]${title ? `: ${oneLine(title, 200)}` : ''} (${handoff.data.state})`,
+    ...indented('Observed', observed),
+    ...indented('Claimed', claimed),
+    ...indented(
+      'Failures',
+      failures.map((failure) => [failure.state === 'active' ? 'open' : failure.state, [failure.message]]),
+    ),
+    ...indented(
+      'Uncommitted work',
+      files.map((file) => [
+        oneLine(file.path),
+        [`${file.reason}${file.isHalfWritten ? '; left half-written' : ''}`, file.diff].filter(Boolean),
+      ]),
+    ),
+  ];
+  return { text: lines.join('\n'), handoff: handoffRowOf(memory, handoff), observed, claimed, files, failures };
+});
+
+/** One file before and after the work of a handoff or a task. */
+export const handoffFile = operation({ id: name, path: name }, async (workspace, { id, path }) => {
+  const memory = await openMemoryWithTree(workspace);
+  const version = (await findSnapshot(memory, id)).snapshot.files[path];
+  const [file] = version ? await planRestore(memory, { files: { [path]: version }, excluded: [] }) : [];
+  if (!file)
+    throw new CtxError(
+      'not-found',
+      `path: no version of ${oneLine(path, 200)} was kept.`,
+      'Name one of the files under review.',
+    );
+  return { text: file.diff, before: redact(file.before), after: file.after };
+});
+
+export const editHandoff = operation(
+  { id: name, summary: z.optional(anyText), next: z.optional(anyText) },
+  async (workspace, { id, summary, next }, caller) => {
+    if (summary === undefined && next === undefined)
+      throw new CtxError('usage', 'summary: required.', 'Give a new summary or next action.');
+    const memory = await openMemory(workspace);
+    const handoff = await findHandoff(memory, id);
+    const isEdited = (summary !== undefined && summary !== handoff.data.summary) || undefined;
+    await workspace.write(reviseHandoff(memory, handoff, { summary, next, isEdited }), caller, true);
+    return { id: handoff.id, text: `Changed handoff [${shortId(handoff.id)}].` };
+  },
+);

@@ -1,0 +1,102 @@
+/** Where to look first for a task, or an overview of the repository. */
+import * as z from 'zod/mini';
+import { estimateTokens } from '../../continuity/tokens';
+import { IndexFile } from '../../map/index-file';
+import { centralFiles, mainFolders } from '../../map/overview';
+import { type RankedFile, rankFiles } from '../../map/rank';
+import { RepoMap } from '../../map/repo-map';
+import { readRequest } from '../../map/request';
+import { LIMITS } from '../../model/limits';
+import { counted, oneLine } from '../../model/text';
+import { openMemory } from '../open-memory';
+import { anyText, operation, wholeNumber } from '../operation';
+import type { Workspace } from '../workspace';
+import { memorySignal } from './advice';
+import { isMapOff, openMap, type OpenedMap, refreshMap } from './open-map';
+import { caveatsOf, type MapStatus, statusOf } from './status';
+
+export interface MapAnswer {
+  text: string;
+  files: (Omit<RankedFile, 'symbols'> & { symbols: string[]; definitions: RankedFile['symbols'] })[];
+  status: MapStatus;
+}
+
+const DEFAULT_LIMIT = { query: 8, overview: 100 };
+const FOLDERS = 8;
+/** Only the best files are worth the tokens of their signatures. */
+const WITH_SIGNATURES = 3;
+
+const INPUT = {
+  query: z.optional(anyText),
+  limit: z.optional(wholeNumber(1, LIMITS.list)),
+  budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)),
+};
+
+export const map = {
+  ...operation(INPUT, async (workspace, { query, limit, budget }): Promise<MapAnswer> => {
+    if (isMapOff(workspace)) {
+      const status = statusOf(workspace, { map: new RepoMap(new Map(), undefined, undefined), leftOut: 0, read: 0 });
+      return { text: 'The map is turned off, by CTX_MAP or the setting ctx.map.enabled.', files: [], status };
+    }
+    const opened = await currentMap(workspace);
+    const status = statusOf(workspace, opened);
+    const { lines, files } = query
+      ? await search(workspace, opened.map, query, limit ?? DEFAULT_LIMIT.query)
+      : survey(opened.map, limit ?? DEFAULT_LIMIT.overview);
+    // A search is as long as its limit asks. An overview is as long as the budget allows.
+    const most = budget ?? (query || limit ? Infinity : LIMITS.budget.default);
+    const parts = [...lines, ...caveatsOf(status)];
+    while (estimateTokens(parts.join('\n')) > most) parts.pop();
+    const shown: RankedFile[] = [];
+    const rows: string[] = [];
+    for (const file of files) {
+      const row = query ? matchText(file, shown.length < WITH_SIGNATURES) : centralText(file);
+      if (most < Infinity && estimateTokens([...parts, ...rows, row].join('\n')) > most) break;
+      shown.push(file);
+      rows.push(row);
+    }
+    return {
+      text: parts.toSpliced(lines.length, 0, ...rows).join('\n'),
+      files: shown.map(({ path, score, symbols, reason }) => ({
+        path,
+        score,
+        symbols: symbols.map(({ name }) => name),
+        reason,
+        definitions: symbols,
+      })),
+      status,
+    };
+  }),
+  /** A first index takes long, and other calls must not queue behind it. */
+  isSlow: true,
+};
+
+async function currentMap(workspace: Workspace): Promise<OpenedMap> {
+  if (workspace.mapMode === 'on demand') return refreshMap(workspace);
+  return openMap(workspace, await workspace.tree(), await workspace.policy(), IndexFile.load);
+}
+
+type Findings = { lines: string[]; files: RankedFile[] };
+
+async function search(workspace: Workspace, map: RepoMap, query: string, limit: number): Promise<Findings> {
+  const remembered = workspace.isPaused()
+    ? undefined
+    : await workspace.inTurn(async () => memorySignal(await openMemory(workspace), query));
+  const files = rankFiles(map, readRequest(query), limit, remembered);
+  return { lines: files.length > 0 ? [] : ['No file matches.'], files };
+}
+
+function survey(map: RepoMap, limit: number): Findings {
+  const folders = mainFolders(map, FOLDERS).map(([folder, size]) => `${oneLine(folder, 60)} (${size})`);
+  const size = counted(map.paths.length, 'file');
+  return { lines: [folders.length > 0 ? `${size}: ${folders.join(', ')}` : size], files: centralFiles(map, limit) };
+}
+
+function matchText({ path, reason, symbols }: RankedFile, hasSignatures: boolean): string {
+  const definitions = symbols.map(({ startLine, signature }) => `  ${startLine}: ${oneLine(signature, 100)}`);
+  return [oneLine(`${path}: ${reason}`), ...(hasSignatures ? definitions : [])].join('\n');
+}
+
+function centralText({ path, symbols }: RankedFile): string {
+  return oneLine(symbols.length > 0 ? `${path}: ${symbols.map(({ name }) => name).join(', ')}` : path);
+}

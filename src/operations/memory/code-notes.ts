@@ -1,0 +1,176 @@
+/** What is remembered about a place in the code. */
+import * as z from 'zod/mini';
+import type { FreshnessState } from '../../continuity/freshness';
+import { findRange } from '../../continuity/ranges';
+import { type CodeSymbol, outlineOf } from '../../map/symbols';
+import { CtxError } from '../../model/errors';
+import { shortId } from '../../model/ids';
+import type { Lesson, LessonKind } from '../../model/items';
+import { LIMITS } from '../../model/limits';
+import { oneLine } from '../../model/text';
+import { type Commit, commitsOfLines, readCommitted } from '../../repo/history';
+import { openMemory } from '../open-memory';
+import type { Memory } from '../opened-memory';
+import { name, operation, wholeNumber } from '../operation';
+import { lessonsAbout } from '../resume/relevant';
+import { Sources } from './anchors';
+import { rowOf, rowText } from './describe';
+
+export interface PlacedNote {
+  id: string;
+  kind: LessonKind;
+  text: string;
+  agent: string;
+  updated: string;
+  startLine: number;
+  endLine: number;
+  state: FreshnessState;
+  isWholeFile: boolean;
+}
+
+const NOTES_OF_A_FILE = 200;
+const FAILURES_SHOWN = 10;
+
+/** `text` is an editor's unsaved version of the file. */
+export const listNotes = operation(
+  { file: name, text: z.optional(z.string().check(z.maxLength(LIMITS.recordBytes))) },
+  async (workspace, input) => {
+    const file = workspace.pathOf(input.file, 'file');
+    const memory = await openMemory(workspace);
+    const sources = new Sources(workspace.checkout.root, input.text === undefined ? {} : { [file]: input.text });
+    const items = (await placedNotes(memory, sources, file)).map(({ note }) => note);
+    const lines = items.map(
+      ({ id, kind, text, startLine, isWholeFile, state }) =>
+        `${isWholeFile ? 'file' : `line ${startLine}`} [${shortId(id)}] ${kind}: ${oneLine(text, 200)}${state === 'fresh' ? '' : ` (${state})`}`,
+    );
+    return { text: lines.join('\n') || `Nothing is remembered about ${oneLine(file)}.`, items };
+  },
+);
+
+/** The decisions, failures and commits of a definition, or of a whole file. */
+export const why = operation(
+  {
+    file: name,
+    line: z.optional(wholeNumber(1, Number.MAX_SAFE_INTEGER)),
+    symbol: z.optional(name),
+    commits: z.optional(z.boolean()),
+  },
+  async (workspace, input) => {
+    const [, named = input.file, at] = /^(.+\.\w+):([\w$.]+)$/.exec(input.file) ?? [];
+    const line = input.line ?? (/^\d+$/.test(at ?? '') ? Number(at) : undefined);
+    const wanted = input.symbol ?? (line === undefined ? at : undefined);
+    const file = workspace.pathOf(named, 'file');
+    const memory = await openMemory(workspace);
+    const sources = new Sources(workspace.checkout.root);
+    const symbol =
+      line === undefined && wanted === undefined ? undefined : pick((await sources.symbols(file)) ?? [], wanted, line);
+    if (wanted !== undefined && !symbol)
+      throw new CtxError('not-found', `${file} defines no ${oneLine(wanted)}.`, 'Give a line, or the file alone.');
+    const span = symbol ?? (line === undefined ? undefined : { startLine: line, endLine: line });
+    const touches = (from: number, to: number): boolean => !span || (from <= span.endLine && to >= span.startLine);
+
+    const lessons = (await placedNotes(memory, sources, file))
+      .filter(({ note }) => note.isWholeFile || (note.state !== 'gone' && touches(note.startLine, note.endLine)))
+      .map(({ lesson }) => rowOf(lesson));
+    const failures = memory.store.items
+      .list({ kinds: ['failure'], states: ['active', 'resolved'], paths: [file], limit: NOTES_OF_A_FILE })
+      .filter(({ data: { reading, fix } }) => {
+        const isHere = reading.file === file && reading.line !== null && touches(reading.line, reading.line);
+        const fixed = fixedLines(fix?.diff ?? '', file);
+        return !span || isHere || fixed.some(([from, to]) => touches(from, to));
+      })
+      .slice(0, FAILURES_SHOWN)
+      .map(rowOf);
+    const commits = input.commits === false ? [] : await commitsOf(memory, file, symbol);
+    const lines = [...lessons, ...failures]
+      .map(rowText)
+      .concat(commits.map(({ id, date, subject }) => `${id} ${date} ${oneLine(subject, 160)}`));
+    const subject = oneLine(symbol ? `${symbol.name} in ${file}` : file);
+    return {
+      text: [lines.length > 0 ? `Why ${subject} is so:` : `Nothing is known of ${subject}.`, ...lines].join('\n'),
+      symbol: symbol?.name ?? null,
+      lessons,
+      failures,
+      commits,
+    };
+  },
+);
+
+async function placedNotes(
+  memory: Memory,
+  sources: Sources,
+  file: string,
+): Promise<{ lesson: Lesson; note: PlacedNote }[]> {
+  const placed = [];
+  for (const lesson of await lessonsAbout(memory, [file], NOTES_OF_A_FILE)) {
+    const { text, range, symbols, files } = lesson.data;
+    // Where the file has moved, its anchors still bear the old path.
+    const isOwn = ({ path }: { path: string }): boolean => path === file || !files.includes(file);
+    const anchor = symbols.find(isOwn);
+    const symbol = anchor && (await sources.find(file, anchor));
+    const isChanged = symbol !== undefined && sources.anchorOf(file, symbol).hash !== anchor?.hash;
+    const isWholeFile = !(range && isOwn(range)) && !anchor;
+    const found = range && isOwn(range) ? findRange(range, sources.text(file)) : symbol && { ...symbol, isChanged };
+    const state: FreshnessState = isWholeFile
+      ? 'fresh'
+      : !found
+        ? 'gone'
+        : found.isChanged
+          ? 'changed'
+          : files.includes(file)
+            ? 'fresh'
+            : 'moved';
+    const { startLine, endLine } = found ?? { startLine: 1, endLine: 1 };
+    const updated = new Date(lesson.updated).toISOString();
+    placed.push({
+      lesson,
+      note: {
+        id: lesson.id,
+        kind: lesson.kind,
+        text,
+        agent: lesson.by.agent,
+        updated,
+        startLine,
+        endLine,
+        state,
+        isWholeFile,
+      },
+    });
+  }
+  return placed.sort((a, b) => a.note.startLine - b.note.startLine);
+}
+
+/** By name, else the innermost definition around a line. */
+function pick(
+  symbols: readonly CodeSymbol[],
+  wanted: string | undefined,
+  line: number | undefined,
+): CodeSymbol | undefined {
+  if (wanted !== undefined)
+    return symbols.find((one) => one.name === wanted || `${one.container}.${one.name}` === wanted);
+  const around = symbols.filter(({ startLine, endLine }) => line !== undefined && startLine <= line && line <= endLine);
+  return around.sort((a, b) => a.endLine - a.startLine - (b.endLine - b.startLine))[0];
+}
+
+function fixedLines(diff: string, file: string): [number, number][] {
+  const section = diff.split(/^--- a\//m).find((part) => part.startsWith(`${file}\n`)) ?? '';
+  return [...section.matchAll(/^@@ \S+ \+(\d+),(\d+) @@/gm)].map(([, start, count]) => [
+    Number(start),
+    Number(start) + Number(count) - 1,
+  ]);
+}
+
+/** Git counts lines in the committed file, where the definition may stand elsewhere. */
+async function commitsOf(
+  { workspace: { checkout }, place }: Memory,
+  file: string,
+  symbol: CodeSymbol | undefined,
+): Promise<Commit[]> {
+  if (!place.commit) return [];
+  if (!symbol) return commitsOfLines(checkout, file, undefined);
+  const outline = await outlineOf(file, (await readCommitted(checkout, place.commit, file)) ?? '');
+  const committed = outline?.symbols.find(
+    ({ name: other, container }) => other === symbol.name && container === symbol.container,
+  );
+  return committed ? commitsOfLines(checkout, file, committed) : [];
+}

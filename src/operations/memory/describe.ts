@@ -1,0 +1,161 @@
+/** Items as people read them: a row in a list, and a page of labelled facts. */
+import { describeChange, describeFix, placeOfFailure } from '../../continuity/failures';
+import { headlineOf, isPinned, pathsOf } from '../../model/describe';
+import { shortId } from '../../model/ids';
+import type { CommandResult, Item, ItemKind } from '../../model/items';
+import { isNoteScope, markOfOrigin, type Origin } from '../../model/origin';
+import { oneLine, plain } from '../../model/text';
+import type { Memory } from '../opened-memory';
+
+export interface Row {
+  id: string;
+  kind: ItemKind;
+  state: string;
+  text: string;
+  pinned: boolean;
+  files: string[];
+  tags: string[];
+  branch: string | null;
+  updated: string;
+  /** Where it was found, when not in this machine's journal, and the mark that says so. */
+  origin?: Origin;
+  mark: string;
+  /** For a failure, how often it was seen. */
+  count?: number;
+}
+
+/** A label with one value or several. */
+export type Fact = [label: string, values: string[]];
+
+/** Names the checkout that a write went to. */
+export function placeName({ workspace: { checkout }, place }: Pick<Memory, 'workspace' | 'place'>): string {
+  const line = place.branch ? ` (branch ${place.branch})` : checkout.git ? ' (detached)' : '';
+  return oneLine(checkout.name + line, 160);
+}
+
+export function rowOf(item: Item): Row {
+  return {
+    id: item.id,
+    kind: item.kind,
+    state: item.data.state,
+    text: headlineOf(item),
+    pinned: isPinned(item),
+    files: pathsOf(item),
+    tags: 'tags' in item.data ? item.data.tags : [],
+    branch: item.where.branch ?? null,
+    updated: new Date(item.updated).toISOString(),
+    origin: item.origin,
+    mark: markOfOrigin(item),
+    count: item.kind === 'failure' ? item.data.count : undefined,
+  };
+}
+
+export function rowText(row: Row): string {
+  const marks = [
+    row.state === 'active' ? '' : row.state,
+    row.pinned ? 'pinned' : '',
+    row.mark,
+    (row.count ?? 0) > 1 ? `${row.count} times` : '',
+  ];
+  const marked = marks.filter(Boolean).join(', ');
+  return `[${shortId(row.id)}] ${row.kind}${marked && ` (${marked})`}: ${oneLine(row.text, 200)}`;
+}
+
+export function factsOf(item: Item): Fact[] {
+  const written = `${new Date(item.created).toISOString()} by ${item.by.agent}${item.where.branch ? ` on ${item.where.branch}` : ''}`;
+  const retired: Record<string, Value> =
+    item.kind === 'handoff'
+      ? {}
+      : { 'Retired because': item.data.retiredBecause, 'Superseded by': item.data.supersededBy };
+  return Object.entries({ ...ownFactsOf(item), ...retired, Recorded: written, Origin: markOfOrigin(item) })
+    .map(([label, value]): Fact => [label, [value ?? []].flat().filter(Boolean)])
+    .filter(([, values]) => values.length > 0);
+}
+
+/** Every stored line is indented, so that none can pose as a label. */
+export function factsText(facts: readonly Fact[]): string {
+  return facts
+    .map(([label, values]) => {
+      const lines = values.flatMap((value) => plain(value).split('\n'));
+      return lines.length === 1
+        ? `${label}: ${lines[0]}`
+        : [`${label}:`, ...lines.map((line) => `  ${line}`)].join('\n');
+    })
+    .join('\n');
+}
+
+type Value = string | string[] | undefined;
+
+function ownFactsOf(item: Item): Record<string, Value> {
+  switch (item.kind) {
+    case 'task': {
+      const { title, status, next, hypothesis, discarded, risks, verified, unverified, gaps, files } = item.data;
+      return {
+        Task: title,
+        Status: status,
+        Next: next,
+        Hypothesis: hypothesis,
+        'Ruled out': discarded,
+        Risks: risks,
+        'Said to be verified': verified,
+        'Not verified': unverified,
+        Gaps: gaps.map((gap) => gap.text),
+        Files: files,
+      };
+    }
+    case 'handoff':
+    case 'summary': {
+      const { title, claim, verification, basis, next, files, commands } = item.data;
+      const findings = item.kind === 'summary' ? Object.values(item.data.compliance.findings) : [];
+      return {
+        Task: title,
+        Summary: item.kind === 'summary' ? item.data.text : item.data.summary,
+        Claimed: claim,
+        Verification: basis && `${verification}: ${basis}`,
+        Next: next,
+        Files: files,
+        Commands: commands.map(commandText),
+        Contract: findings.map(({ verdict, detail }) => `${verdict}: ${detail}`),
+      };
+    }
+    case 'failure': {
+      const { reading, command, folder, count, attempts, fix } = item.data;
+      return {
+        Failure: reading.message,
+        Tool: `${reading.tool} (${reading.kind})`,
+        Place: placeOfFailure(item),
+        Tests: reading.tests,
+        Command: folder === '.' ? command : `${command} (in ${folder})`,
+        Seen: count === 1 ? 'once' : `${count} times`,
+        'Did not help': attempts.map(describeChange),
+        Fix: describeFix(item),
+        Diff: fix?.diff,
+      };
+    }
+    case 'strategy': {
+      const { area, taskKind, entryFiles, command, folder, durationMs, tasks } = item.data;
+      const took = durationMs === undefined ? undefined : `${(durationMs / 1000).toFixed(1)} s`;
+      return {
+        Area: area,
+        'Kind of task': taskKind,
+        'Started in': entryFiles,
+        Command: command,
+        Folder: folder,
+        Took: took,
+        'Worked for': tasks,
+      };
+    }
+    default:
+      return {
+        Text: item.data.text,
+        Reason: item.data.reason,
+        Files: item.data.files,
+        Tags: item.data.tags.join(', '),
+        'Kept in': isNoteScope(item.origin) ? item.data.noteFile : undefined,
+      };
+  }
+}
+
+function commandText({ command, outcome, runs }: CommandResult): string {
+  return `${outcome}: ${oneLine(command, 200)}${runs > 1 ? ` (last of ${runs} runs)` : ''}`;
+}

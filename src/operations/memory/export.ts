@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+import { choice } from '../../model/choice';
+import { CtxError } from '../../model/errors';
+import { ITEM_KINDS } from '../../model/items';
+import { readKeys } from '../../team/keyring';
+import { parcelOf } from '../../team/outgoing';
+import { openMemory } from '../open-memory';
+import { operation } from '../operation';
+import { chooseOutgoing } from '../team/outgoing';
+import { assertMayShare } from '../team/rules';
+import { logAction } from '../upkeep/audit-log';
+import { sectionOf } from '../upkeep/mirror-views';
+
+/**
+ * JSON Lines holds every durable record, and is what `ctx import` reads. Raw evidence never leaves.
+ * `shared` gives only what a sync would send, for a file that goes to somebody else.
+ */
+export const exportMemory = operation(
+  { format: z.optional(choice(['jsonl', 'markdown'])), shared: z.optional(z.boolean()) },
+  async (workspace, { format = 'jsonl', shared }, caller) => {
+    if (shared && format !== 'jsonl')
+      throw new CtxError('usage', 'shared: is always JSON Lines.', 'Leave out the format.');
+    const memory = await openMemory(workspace);
+    const { store } = memory;
+    if (shared) {
+      const keys = readKeys(workspace.journal);
+      assertMayShare(memory.policy, keys);
+      const { records } = await chooseOutgoing(memory, {
+        origin: 'import',
+        ids: store.shared.ownIds(),
+        wasSent: () => false,
+      });
+      if (records.length > 0) logAction(workspace, caller, 'share', { exported: records.length });
+      return {
+        format,
+        count: records.length,
+        text: records.map((record) => parcelOf(record, keys[0]).text).join('\n'),
+      };
+    }
+    if (format === 'markdown') {
+      const items = ITEM_KINDS.flatMap((kind) => store.items.list({ kinds: [kind] }).reverse());
+      return { format, count: items.length, text: `# What ctx remembers\n${items.map(sectionOf).join('')}`.trimEnd() };
+    }
+    const records = store
+      .records()
+      .filter(({ kind }) => kind !== 'tombstone')
+      .sort((a, b) => (a.id < b.id ? -1 : 1));
+    return { format, count: records.length, text: records.map((record) => JSON.stringify(record)).join('\n') };
+  },
+);

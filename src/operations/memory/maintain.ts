@@ -1,0 +1,70 @@
+import { OLD } from '../../continuity/freshness';
+import { findConflicts, groupRepeats } from '../../continuity/likeness';
+import { describeProblem } from '../../library/documents';
+import { checkNotes } from '../../library/links';
+import { noteFoldersOf } from '../../library/notes';
+import { shortId } from '../../model/ids';
+import type { Lesson } from '../../model/items';
+import { LESSON_KINDS } from '../../model/kinds';
+import { ago, oneLine } from '../../model/text';
+import { openMemoryWithTree } from '../open-memory';
+import { operation, pageSize } from '../operation';
+import { checkLesson } from '../resume/recall';
+import { Branches } from '../work/branches';
+
+export interface Concern {
+  ids: string[];
+  texts: string[];
+  reason: string;
+}
+
+/** Lists, and changes nothing. */
+export const maintainMemory = operation({ limit: pageSize }, async (workspace, { limit = 30 }) => {
+  const memory = await openMemoryWithTree(workspace);
+  const branches = new Branches(memory);
+  const { files } = await memory.tree();
+  const lessons = memory.store.items.list({ kinds: LESSON_KINDS, states: ['active'] });
+  const concern = (some: readonly Lesson[], reason: string): Concern => ({
+    ids: some.map(({ id }) => id),
+    texts: some.map(({ data }) => data.text),
+    reason,
+  });
+
+  const stale: Concern[] = [];
+  for (const item of lessons.toReversed()) {
+    if (stale.length === limit) break;
+    const isUntouched = Object.entries(item.data.anchors).every(
+      ([file, blob]) => blob === '' || files.get(file) === blob,
+    );
+    const freshness = isUntouched ? undefined : (await checkLesson(memory, branches, { item, reason: '' })).freshness;
+    if (freshness?.state === 'changed' || freshness?.state === 'gone') stale.push(concern([item], freshness.mark));
+    else if (!item.data.pinned && memory.now - item.updated > 2 * OLD)
+      stale.push(concern([item], `last touched ${ago(item.updated, memory.now)}`));
+  }
+  const groups = groupRepeats(lessons, (lesson) => lesson);
+  const duplicates = groups
+    .filter((group) => group.length > 1)
+    .slice(0, limit)
+    .map((group) => concern(group, 'they say the same'));
+  const conflicts = findConflicts(groups.map(([first]) => first!))
+    .slice(0, limit)
+    .map(({ pair, reason }) => concern(pair, reason));
+
+  const sections = Object.entries({ Stale: stale, Duplicated: duplicates, 'Perhaps in conflict': conflicts }).flatMap(
+    ([title, concerns]) =>
+      concerns.flatMap(({ ids, texts, reason }) => [
+        `${title}: ${oneLine(reason)}`,
+        ...ids.slice(0, 5).map((id, index) => `  [${shortId(id)}] ${oneLine(texts[index]!, 160)}`),
+      ]),
+  );
+  const { broken, dangling } = checkNotes(noteFoldersOf(workspace.checkout));
+  sections.push(
+    ...dangling.slice(0, limit).map((problem) => `Dangling link: ${describeProblem(problem)}`),
+    ...broken.slice(0, limit).map((problem) => `Broken note: ${describeProblem(problem)}`),
+  );
+  const text =
+    sections.length > 0
+      ? [...sections, 'Nothing was changed. Retire, supersede or forget what no longer holds.'].join('\n')
+      : 'Nothing is stale, duplicated or in conflict.';
+  return { text, stale, duplicates, conflicts, dangling, broken };
+});

@@ -1,0 +1,107 @@
+/** Turns a lesson or a fix into a Markdown note, which outlives this clone. */
+import * as path from 'node:path';
+import * as z from 'zod/mini';
+import { describeChange, describeFix } from '../../continuity/failures';
+import { addFile, ensureProject, requireLibrary } from '../../library/additions';
+import { markdownOf } from '../../library/documents';
+import { noteFoldersOf, noteIdOf } from '../../library/notes';
+import { choice } from '../../model/choice';
+import { headlineOf, pathsOf } from '../../model/describe';
+import { CtxError } from '../../model/errors';
+import { shortId } from '../../model/ids';
+import { type Item, revise } from '../../model/items';
+import { isLesson } from '../../model/kinds';
+import { NOTE_SCOPES } from '../../model/origin';
+import { redact } from '../../model/redact';
+import { oneLine } from '../../model/text';
+import { openMemory } from '../open-memory';
+import { name, operation } from '../operation';
+import { cleanTexts, obstacleTo } from '../team/outgoing';
+import { assertMayShare } from '../team/rules';
+import { logAction } from '../upkeep/audit-log';
+import { assertNoNote, findItem } from './find-item';
+
+export const promoteMemory = operation(
+  { id: name, scope: z.optional(choice(NOTE_SCOPES)), title: z.optional(name) },
+  async (workspace, { id, scope = 'project', title }, caller) => {
+    const memory = await openMemory(workspace);
+    const item = await findItem(memory, id);
+    assertNoNote(item, 'Move the file.');
+    assertNoNote(
+      memory.store.items.get(isLesson(item) ? item.data.supersededBy : undefined) ?? item,
+      'Edit or move that file.',
+    );
+    const files = scope === 'personal' ? [] : pathsOf(item);
+    const tags = isLesson(item) ? item.data.tags : [];
+    const fields = {
+      kind: isLesson(item) && item.kind !== 'note' ? item.kind : undefined,
+      tags: tags.length > 0 ? tags : undefined,
+      files: files.length > 0 ? files : undefined,
+      updated: new Date(memory.now).toISOString().slice(0, 10),
+    };
+    let text = redact(markdownOf(fields, `${title ? `# ${oneLine(title)}\n\n` : ''}${proseOf(item)}`));
+    let words = redact(title ?? headlineOf(item));
+    if (scope === 'team') {
+      // A note is plain text, whatever key the clone has.
+      if (memory.policy.encryptionRequiredBy) {
+        throw new CtxError(
+          'refused',
+          `${memory.policy.encryptionRequiredBy} requires encryption, and notes are not sealed.`,
+          'Share it with `ctx sync` instead.',
+        );
+      }
+      assertMayShare(memory.policy, []);
+      const obstacle = obstacleTo(memory, { body: {} }, item);
+      if (obstacle) throw new CtxError('refused', `It is ${obstacle}.`, 'Choose another scope.');
+      [text, words] = cleanTexts(memory, [text, words]) as [string, string];
+    } else if (scope === 'project') ensureProject(requireLibrary(), workspace.checkout);
+    else requireLibrary();
+
+    const folder = noteFoldersOf(workspace.checkout).find((one) => one.scope === scope)?.folder;
+    if (!folder) throw new CtxError('refused', '.ctx/shared/notes is behind a link.', 'Make it a plain folder.');
+    const stem =
+      words
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]{1,20}/gu)
+        ?.slice(0, 6)
+        .join('-')
+        .slice(0, 60) ?? '';
+    const plainName = /^(|con|prn|aux|nul|(com|lpt)\d)$/.test(stem) ? `note-${shortId(item.id)}` : stem;
+    let file = `${plainName}.md`;
+    for (let n = 2; !addFile(path.join(folder, file), text); n++) file = `${plainName}-${n}.md`;
+
+    const note = noteIdOf(scope, file);
+    // A personal note is no replacement for those whom the lesson was shared with, so the change is marked as local.
+    if (isLesson(item))
+      await workspace.write(
+        [revise(item, { state: 'superseded', supersededBy: note, promotedTo: scope })],
+        caller,
+        true,
+      );
+    if (scope === 'team') logAction(workspace, caller, 'share', { note });
+    const where = path.join(folder, file);
+    return {
+      id: note,
+      scope,
+      file: where,
+      text: `[${shortId(item.id)}] is now the ${scope} note [${shortId(note)}]: ${where}`,
+    };
+  },
+);
+
+function proseOf(item: Item): string {
+  if (isLesson(item))
+    return [item.data.text, item.data.reason && `Why: ${item.data.reason}`].filter(Boolean).join('\n\n');
+  if (item.kind !== 'failure' || !describeFix(item)) {
+    throw new CtxError(
+      'usage',
+      `id: ${shortId(item.id)} is ${item.kind === 'failure' ? 'a failure with no fix yet' : `a ${item.kind}`}.`,
+      'Name a decision, a constraint, a note or a fixed failure.',
+    );
+  }
+  const { command, reading, attempts } = item.data;
+  const tried = attempts.map((attempt) => `Did not help: ${describeChange(attempt)}.`);
+  return [`${oneLine(command)} failed with: ${oneLine(reading.message)}`, `${describeFix(item)}.`, ...tried].join(
+    '\n\n',
+  );
+}

@@ -1,0 +1,48 @@
+import * as z from 'zod/mini';
+import { fitCapsule, type Line } from '../../continuity/capsule';
+import { LIMITS } from '../../model/limits';
+import { redact } from '../../model/redact';
+import { oneLine } from '../../model/text';
+import { openMemoryWithTree } from '../open-memory';
+import { anyText, operation, wholeNumber } from '../operation';
+import { gatherBriefing } from './briefing';
+
+export interface ExplainedLine {
+  id?: string;
+  label: string;
+  text: string;
+  reason: string;
+  basis: Line['basis'];
+}
+
+/** The capsule that an agent would get, with why each line is there and what had no room. No session starts. */
+export const preview = operation(
+  { task: z.optional(anyText), budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)) },
+  async (workspace, { task, budget = LIMITS.budget.default }) => {
+    if (workspace.isPaused()) workspace.warn('ctx is paused, so agents are told none of this.');
+    const briefing = await gatherBriefing(
+      await openMemoryWithTree(workspace),
+      task ? redact(task.slice(0, LIMITS.query)) : undefined,
+      budget,
+    );
+    const { text, tokens, served, dropped } = fitCapsule({ ...briefing, tier: 'resume', budget });
+    const explained = ({ item, label, text: said, reason, basis }: Line): ExplainedLine => ({
+      id: item?.id,
+      label,
+      text: oneLine(said, 600),
+      reason,
+      basis,
+    });
+    const [lines, leftOut] = [served.map(explained), dropped.map(explained)];
+    const report = [
+      text,
+      ...(lines.length > 0
+        ? ['', 'Why:', ...lines.map((line) => `  ${line.label} (${line.basis}): ${oneLine(line.reason)}`)]
+        : []),
+      ...(leftOut.length + briefing.unoffered > 0 ? ['', 'Left out for the budget:'] : []),
+      ...leftOut.map((line) => `  ${line.label}: ${oneLine(line.text, 100)}`),
+      ...(briefing.unoffered > 0 ? [`  ${briefing.unoffered} that ranked lower`] : []),
+    ];
+    return { text, report: report.join('\n'), tokens, lines, leftOut, more: briefing.unoffered };
+  },
+);

@@ -1,0 +1,51 @@
+/** Takes ctx out of agents' hosts. Memory is not touched. */
+import { rmSync } from 'node:fs';
+import { removeEntries } from '../../agents/setup/changes';
+import { connectionOf } from '../../agents/setup/connection';
+import type { Scope } from '../../agents/setup/host';
+import { HOSTS } from '../../agents/setup/hosts/table';
+import { launcherPath, removeLauncher } from '../../agents/setup/launcher';
+import { readLedger } from '../../agents/setup/ledger';
+import { type Report, reportOf } from '../../agents/setup/report';
+import { isInside, readSettings, realPathOf, removeIfEmpty } from '../../agents/setup/settings/disk';
+import type { FileEdit } from '../../agents/setup/settings/entry';
+import { statOf } from '../../repo/files';
+import { ctxHome } from '../../repo/home';
+
+export interface DisconnectInput {
+  /** Only this project. By default: the user's settings, and every project that was connected from this machine. */
+  project?: Scope;
+  dryRun?: boolean;
+  /** The extension needs the launcher for its terminals. */
+  keepLauncher?: boolean;
+}
+
+export function disconnect({ project, dryRun = false, keepLauncher = false }: DisconnectInput): Report {
+  const recorded = readLedger().files.filter(({ file }) => !project || isInside(realPathOf(project), file));
+  const usual = HOSTS.flatMap((host) => connectionOf(host, project).map(({ edit }) => edit));
+  const outcome = removeEntries([...recorded, ...usual.filter(mentionsCtx)], { dryRun, within: project });
+  // Hooks in a file that was left alone still call the launcher.
+  if (!project && !keepLauncher && outcome.skipped.length === 0) {
+    if (statOf(launcherPath('sh'))) outcome.changes.push({ file: launcherPath('sh'), before: '', after: undefined });
+    if (!dryRun) removeOwnFiles();
+  }
+  const idle = outcome.skipped.length > 0 ? 'Nothing can be removed.' : 'Nothing to remove: no agent is connected.';
+  const heading = outcome.changes.length === 0 ? idle : dryRun ? 'To take ctx out:' : 'Took ctx out:';
+  return reportOf(outcome, !dryRun, heading, []);
+}
+
+/** A file that is neither on record nor names ctx is no concern of ours, however broken it is. */
+function mentionsCtx({ file }: FileEdit): boolean {
+  try {
+    return /\bctx\b/.test(readSettings(file) ?? '');
+  } catch {
+    return false;
+  }
+}
+
+function removeOwnFiles(): void {
+  removeLauncher();
+  for (const name of ['fired', 'hooks.log', 'maps', 'repositories'])
+    rmSync(ctxHome(name), { recursive: true, force: true });
+  removeIfEmpty(ctxHome());
+}

@@ -1,0 +1,69 @@
+import * as path from 'node:path';
+import * as z from 'zod/mini';
+import { explain } from '../../model/errors';
+import { oneLine } from '../../model/text';
+import { git } from '../../repo/git';
+import { checkMap } from '../map/status';
+import { operation } from '../operation';
+import { checkSharing } from '../team/doctor';
+import type { Workspace } from '../workspace';
+import { type Check, ok, problem } from './check';
+import { checkStorage, repairStorage } from './doctor-storage';
+
+export const doctor = operation({ fix: z.optional(z.boolean()) }, async (workspace, { fix }) => {
+  const fixed = fix ? await repairStorage(workspace) : [];
+  const { checkAgents } = await import('./doctor-agents');
+  const checks = [
+    await checkGit(workspace),
+    ...(await checkStorage(workspace)),
+    await checkPolicy(workspace),
+    await checkSharing(workspace),
+    checkPause(workspace),
+    await checkMap(workspace),
+    ...checkAgents(workspace),
+  ];
+  const lines = checks.flatMap(({ name, status, detail, remedy }) => [
+    `${status.padEnd(7)} ${name}: ${oneLine(detail)}`,
+    ...(remedy ? [`        ${remedy}`] : []),
+  ]);
+  return { text: [...fixed, ...lines].join('\n'), checks, fixed };
+});
+
+async function checkGit({ checkout }: Workspace): Promise<Check> {
+  if (!checkout.git) {
+    const detail = `${path.basename(checkout.root)} is not a Git repository, so branches are not followed.`;
+    return problem('Git', 'warning', detail, 'Run `git init`, or use ctx here once to start capture without Git.');
+  }
+  try {
+    const version = (await git(checkout.root, ['version'])).trim();
+    await git(checkout.root, ['rev-parse', '--git-dir']);
+    return ok('Git', `${version}, reading ${checkout.root}.`);
+  } catch (error) {
+    return problem('Git', 'error', 'Git cannot read this repository, so edits and checks go unseen.', explain(error));
+  }
+}
+
+async function checkPolicy(workspace: Workspace): Promise<Check> {
+  const { sources, obstacle } = await workspace.policy();
+  const invalid = obstacle ?? sources.find((source) => source.problem)?.problem;
+  if (invalid)
+    return problem(
+      'Policy',
+      'error',
+      invalid,
+      `Correct the file. Until then ${obstacle ? 'nothing is captured' : 'it does not apply, and nothing is shared'}.`,
+    );
+  const files = sources.filter(({ policy }) => policy).map(({ file }) => file);
+  return ok('Policy', files.length > 0 ? `${files.join(', ')}.` : '.env and key files are kept out.');
+}
+
+function checkPause(workspace: Workspace): Check {
+  return workspace.isPaused()
+    ? problem(
+        'Pause',
+        'warning',
+        'ctx is paused: nothing is captured or given to agents.',
+        'Run `ctx unpause`, or click ctx in the status bar.',
+      )
+    : ok('Pause', 'Not paused.');
+}

@@ -1,0 +1,62 @@
+import * as z from 'zod/mini';
+import { CtxError } from '../../model/errors';
+import { counted, oneLine } from '../../model/text';
+import { readText, writeWhole } from '../../repo/files';
+import { names, operation } from '../operation';
+import { notePolicy } from '../upkeep/audit-log';
+
+const TEMPLATE = `# What ctx keeps out of this repository's memory. This file is yours alone, and is never committed.
+exclude:
+  # In the syntax of .gitignore. .env and key files are always out, unless a ! lets one in.
+  paths: []
+  # Commands that start like this are not recorded. * stands for anything.
+  commands: []
+  # Regular expressions. What they match is redacted.
+  patterns: []
+  # true keeps every prompt out.
+  prompts: false
+# Days that each kind is kept, such as evidence: 30 or summary: 365.
+retention: {}
+# Commands of your own that count as tests.
+checks: []
+`;
+
+export const policy = operation(
+  {
+    excludePaths: z.optional(names),
+    excludeCommands: z.optional(names),
+    checks: z.optional(names),
+    create: z.optional(z.boolean()),
+  },
+  async (workspace, { excludePaths, excludeCommands, checks, create }) => {
+    const own = (await workspace.policy()).sources.find(({ owner }) => owner === 'repository')!;
+    const additions = Object.entries({ 'exclude.paths': excludePaths, 'exclude.commands': excludeCommands, checks });
+    const isEdit = additions.some(([, entries]) => entries);
+    if (isEdit && own.problem) throw new CtxError('refused', own.problem, 'Correct the file first.');
+    if (isEdit || (create && readText(own.file) === undefined)) {
+      const { addToPolicy } = await import('../../store/policy-file');
+      let text = readText(own.file) ?? TEMPLATE;
+      for (const [key, entries] of additions) if (entries) text = addToPolicy(text, key.split('.'), entries);
+      await workspace.withWritableJournal((journal) => journal.create());
+      writeWhole(own.file, text, { durable: true });
+    }
+
+    const current = await workspace.policy();
+    if (!workspace.isReadOnly && workspace.journal.isWritable()) notePolicy(workspace, current);
+    const { sources } = current;
+    const lines = sources.flatMap(({ owner, file, policy: read, problem }) => [
+      `${owner}: ${problem ?? (read ? file : `${file} (none)`)}`,
+      ...(read?.exclude?.paths ?? []).map((entry) => `  excluded path: ${oneLine(entry)}`),
+      ...(read?.exclude?.commands ?? []).map((entry) => `  excluded command: ${oneLine(entry)}`),
+      ...(read?.exclude?.patterns ?? []).map((entry) => `  excluded pattern: ${oneLine(entry)}`),
+      ...Object.entries(read?.retention ?? {}).map(([kind, days]) => `  ${kind} is kept for ${counted(days, 'day')}`),
+      ...(read?.share?.kinds ? [`  may be shared: ${read.share.kinds.join(', ') || 'nothing'}`] : []),
+      ...(read?.share?.encryption === 'required' ? ['  encryption is required'] : []),
+      ...(read?.exclude?.prompts ? ['  prompts are excluded'] : []),
+      ...(read?.checks ?? []).map(
+        (entry) => `  check: ${oneLine(entry)}${owner === 'team' ? ' (not used: only you can name checks)' : ''}`,
+      ),
+    ]);
+    return { text: lines.join('\n'), file: own.file, sources };
+  },
+);

@@ -1,0 +1,58 @@
+/** The judging half of finalize: the claim's verification, the audit, the gaps, and what is learnt. */
+import { audit, type Compliance, type Gap, gapsOf, isClosed } from '../../continuity/audit';
+import { runsOf, type Session } from '../../continuity/sessions';
+import { areaOfWork, kindOfTask, learn, narrowest, strategyIdOf } from '../../continuity/strategies';
+import { type Standing, standingOf, type Verified, verify } from '../../continuity/verification';
+import type { Claim, Item } from '../../model/items';
+import type { Draft } from '../../model/record';
+import { unique } from '../../model/text';
+import type { Memory } from '../opened-memory';
+import { isUsable } from '../resume/grounds';
+
+export interface Assessment extends Verified {
+  standing: Standing;
+  compliance: Compliance;
+  gaps: Gap[];
+}
+
+export async function assess(
+  memory: Memory,
+  session: Session | undefined,
+  task: Item<'task'> | undefined,
+  claim: Claim,
+  edited: string[],
+): Promise<Assessment> {
+  const standing = standingOf(memory.store.events.checksAt(memory.place.checkout, (await memory.tree()).digest));
+  const events = session?.events.filter(({ id }) => id > (session.resume?.id ?? '')) ?? [];
+  const conduct = { contract: session?.resume?.body.contract, events, edited, standing };
+  const compliance = audit(conduct);
+  const verified = verify(claim, standing, runsOf(session));
+  const found = gapsOf(conduct, compliance);
+  // An edit outside the scope is settled once the work is verified; a gap in validation, only by its own check.
+  const isOpen = (gap: Gap): boolean =>
+    gap.kind === 'scope' ? verified.verification !== 'verified' : !isClosed(gap, standing);
+  const carried = task?.data.gaps.filter((gap) => isOpen(gap) && !found.some(({ kind }) => kind === gap.kind)) ?? [];
+  return { ...verified, standing, compliance, gaps: [...carried, ...found] };
+}
+
+/** A strategy from a success that was verified, and from nothing else. */
+export function learnFrom(
+  memory: Memory,
+  session: Session | undefined,
+  { verification, standing }: Assessment,
+  { claim, title, edited }: { claim: Claim; title: string; edited: string[] },
+): Draft | undefined {
+  const pass = narrowest(standing.passing);
+  const area = areaOfWork(edited);
+  if (claim !== 'success' || verification !== 'verified' || !pass || area === undefined) return undefined;
+  const { items } = memory.store;
+  const opened =
+    session?.events.flatMap((event) => (event.kind === 'read' || event.kind === 'edit' ? event.body.paths : [])) ?? [];
+  const files = unique([...opened.filter((file) => edited.includes(file)), ...edited]);
+  const taskKind = kindOfTask(title);
+  const id = strategyIdOf(area, taskKind, (candidate) => items.isForgotten(candidate));
+  const known = items.get(id, 'strategy');
+  const own = known?.origin ? undefined : known;
+  const draft = learn(id, own, { title, area, taskKind, files, pass }, own !== undefined && isUsable(memory, own));
+  return { ...draft, after: known?.heads };
+}
