@@ -46,7 +46,7 @@ export function audit(conduct: Conduct): Compliance {
 export function gapsOf({ contract, edited, standing, events }: Conduct, { findings }: Compliance): Gap[] {
   const gaps: Gap[] = standing.failing.slice(-2).map(({ body }) => ({
     kind: 'validation',
-    text: `${oneLine(body.command, 120)} was failing`,
+    text: failingGap(body.command),
     steps: body.steps.filter((step) => step.check),
   }));
   const isUnchecked = edited.length > 0 && gaps.length === 0;
@@ -74,6 +74,10 @@ export function gapsOf({ contract, edited, standing, events }: Conduct, { findin
   if (findings.editScope?.verdict === 'violated')
     gaps.push({ kind: 'scope', text: findings.editScope.detail, steps: [] });
   return gaps;
+}
+
+export function failingGap(command: string): string {
+  return `${oneLine(command, 120)} was failing`;
 }
 
 /** Whether the checks on some later content close a gap. */

@@ -1,5 +1,5 @@
 /** The life of a failure: seen, seen again, resolved by a run that covers it, and perhaps back. */
-import { covers } from '../evidence/covers';
+import { covers, namesMissingTarget } from '../evidence/covers';
 import type { Event } from '../model/events';
 import { derivedId, keyedId, timeOfId } from '../model/ids';
 import { type Changes, type Data, type Item, revise } from '../model/items';
@@ -9,8 +9,9 @@ import type { FailureReading } from '../model/run';
 import { listed, oneLine } from '../model/text';
 
 export type Failure = Item<'failure'>;
+type Change = Data<'failure'>['attempts'][number];
 /** What lay between two runs. Undefined where a run did not see the working tree. */
-export type Between = Data<'failure'>['attempts'][number] & { isKnown: boolean };
+export type Between = Change & { isKnown: boolean };
 
 const ATTEMPTS_KEPT = 5;
 
@@ -74,7 +75,9 @@ export function resolution(
   const isUnchanged = between.isKnown && files.length === 0 && commands.length === 0;
   const isOtherCommand = oneLine(pass.body.command) !== oneLine(failure.data.command);
   // A test that fails under one spelling of its command and passes under another is flaky all the same.
-  const isSameCheck = failure.data.steps.some((step) => step.check && failure.data.reading.kind === 'test');
+  const { steps, reading } = failure.data;
+  const isSameCheck =
+    reading.kind === 'test' && steps.some((step) => step.check) && !namesMissingTarget({ steps, failure: reading });
   const workedInstead = isOtherCommand && !isSameCheck && files.length === 0 && commands.length === 0;
   const body: Changes<'failure'> = { state: 'resolved', passedRun: pass.id };
   if (isUnchanged && !workedInstead) body.flaky = true;
@@ -106,16 +109,25 @@ export function describeChange(change: { files: string[]; commands: string[] }):
 }
 
 /** What ended the failure last time, as a sentence without its full stop. Empty when nothing is known. */
-export function describeFix({ data: { fix, flaky, state } }: Failure): string {
+export function describeFix({ data: { fix, flaky, state, attempts } }: Failure): string {
   const before = state === 'active' ? ' before' : '';
   if (fix?.workedInstead) return `Worked instead: ${oneLine(fix.workedInstead, 160)}`;
-  if (fix && describeChange(fix)) return `Fixed${before} by ${describeChange(fix)}`;
+  if (fix && describeChange(fix)) return `Fixed${before} by ${describeApart(fix, attempts)}`;
   return flaky ? `Flaky: it passed${before} with nothing changed` : '';
 }
 
-export function describeAttempts({ data: { attempts } }: Failure): string {
-  const tried = [...new Set(attempts.map(describeChange))].slice(-2);
+export function describeAttempts({ data: { attempts, fix } }: Failure): string {
+  const tried = [...new Set(attempts.map((attempt) => describeApart(attempt, fix ? [fix] : [])))].slice(-2);
   return tried.length > 0 ? `Did not help: ${tried.join('; ')}` : '';
+}
+
+/** A fix and a dead end in one file are told apart by the first line that each wrote. */
+function describeApart(change: Change, others: readonly Change[]): string {
+  const said = describeChange(change);
+  const written = /^\+(?!\+\+)\s*(\S.*)/m.exec(change.diff)?.[1];
+  return written && others.some((other) => describeChange(other) === said)
+    ? `${said} (\`${oneLine(written, 80)}\`)`
+    : said;
 }
 
 /** By their ids, except that a run from just now also follows one which a clock that has since been set back dated later. */

@@ -3,6 +3,7 @@ import { pathsOf } from '../model/describe';
 import { shortId, timeOfId } from '../model/ids';
 import type { CommandResult, Item, Lesson } from '../model/items';
 import { ago, counted, listed, oneLine } from '../model/text';
+import { failingGap } from './audit';
 import type { Line, Role } from './capsule';
 import { describeAttempts, describeFix, type Failure, placeOfFailure } from './failures';
 import type { Freshness } from './freshness';
@@ -21,22 +22,26 @@ export interface Recalled<T> {
 
 const SHOWN = { files: 5, deadEnds: 4, risks: 2, commands: 4 };
 
-export function taskLines(open: OpenTask, reason: string): Line[] {
+/** A gap that one of `failures` stands for is not said twice. */
+export function taskLines(open: OpenTask, reason: string, failures: readonly Failure[]): Line[] {
   const state = workStateOf(open);
   const { task, handoff } = open;
   const line = (role: Role, label: string, text: string, extra: Partial<Line> = {}): Line[] =>
     text ? [{ key: `${task.id} ${label}`, role, label, text, item: task, reason, basis: 'claimed', ...extra }] : [];
+  const isShown = (gap: string): boolean =>
+    failures.some(({ data }) => data.state === 'active' && gap === failingGap(data.command));
   const handedOver = state.nextIsUnreviewed && handoff;
 
   return [
-    ...line(
-      'task',
-      'Next',
-      state.next,
-      handedOver ? { item: handoff, marks: [`unreviewed handoff ${shortId(handoff.id)}`] } : {},
-    ),
+    ...line('task', 'Next', state.next, {
+      item: handedOver || task,
+      marks: [
+        handedOver ? `unreviewed handoff ${shortId(handoff.id)}` : '',
+        state.landedFrom ? 'written before it landed' : '',
+      ],
+    }),
     ...line('task', 'Hypothesis', state.hypothesis),
-    ...line('failure', 'Gap', state.gaps.join('; '), { basis: 'observed' }),
+    ...line('failure', 'Gap', state.gaps.filter((gap) => !isShown(gap)).join('; '), { basis: 'observed' }),
     ...line('dead-end', 'Ruled out', listed(state.discarded.toReversed(), SHOWN.deadEnds, '; ')),
     ...line('dead-end', 'Risk', listed(state.risks.toReversed(), SHOWN.risks, '; ')),
     ...line('dead-end', 'Not verified', state.unverified.join('; ')),

@@ -4,15 +4,38 @@ import { contains } from './paths';
 import { toolOf } from './tools';
 import { toolName } from './wrappers';
 
+const NO_SUCH_TARGET =
+  /(?:No module named|Could not find|file or directory not found:|No test files found:|no test target named) ['"`]?([^\s'"`]+)/i;
+
 /** Whether a passing run really exercised what failed. When in doubt it did not: a wrong "fixed" misleads for long. */
 export function covers(passing: Step[], failed: { steps: Step[]; failure: FailureReading }): boolean {
   const { failure } = failed;
   const missing = /([^\s:]{1,200}): (?:command )?not found$/.exec(failure.message)?.[1];
   if (missing && passing.some((step) => step.role !== 'look' && step.tool === toolName(missing))) return true;
   const suspects = suspectsOf(failed.steps, failure, missing);
+  // A mistyped target can never pass. The same tool passing on another is its correction.
+  if (namesMissingTarget(failed))
+    return passing.some((step) => step.check && suspects.some(({ tool }) => tool === step.tool));
   return (
     suspects.length > 0 &&
     suspects.every((suspect) => passing.some((step) => isSame(step, suspect) || exercises(step, suspect, failure)))
+  );
+}
+
+/** Whether a check ran nothing, because the file or module that its command names does not exist. */
+export function namesMissingTarget({
+  steps,
+  failure: { message },
+}: {
+  steps: Step[];
+  failure: FailureReading;
+}): boolean {
+  const name = NO_SUCH_TARGET.exec(message.slice(0, 500))?.[1]?.replaceAll('\\', '/');
+  const isNamed = (word: string): boolean =>
+    name === word || name?.endsWith(`/${word}`) || name?.replaceAll('.', '/').concat('.py') === word;
+  return (
+    name !== undefined &&
+    steps.some((step) => step.check && [...step.targets, ...step.key.split(' ').slice(1)].some(isNamed))
   );
 }
 

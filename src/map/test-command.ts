@@ -1,6 +1,6 @@
 /** Guesses a project's test command from its own files, for when no run has been seen. */
 import * as path from 'node:path';
-import { listFolder, readObject, readText } from '../repo/files';
+import { listFolder, readObject, readText, statOf } from '../repo/files';
 
 export interface TestCommand {
   command: string;
@@ -13,11 +13,14 @@ interface Project {
   script(manifest: string): string | undefined;
   /** Whether any file beneath it has such a name. */
   holds(name: RegExp): boolean;
+  /** The text of the first file whose path within it matches. */
+  sample(name: RegExp): string;
 }
 
 type Rule = [sources: RegExp, commandOf: (project: Project, root: Project) => string | false | undefined];
 
 const WINDOWS = process.platform === 'win32';
+const PYTHON = WINDOWS ? 'python' : 'python3';
 
 const RULES: Rule[] = [
   [
@@ -41,12 +44,19 @@ const RULES: Rule[] = [
     (project, root) => {
       const settings = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
       const namesPytest = project.has('pytest.ini') || settings.some((name) => project.text(name).includes('pytest'));
-      if (project.has('manage.py') && !namesPytest) return 'python manage.py test';
+      if (project.has('manage.py') && !namesPytest) return `${PYTHON} manage.py test`;
       const isProject = project === root || project.has(/^(pyproject\.toml|setup\.py)$/);
       if (!namesPytest && !(isProject && project.holds(/(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/))) return false;
       if (project.has('uv.lock')) return 'uv run pytest';
       if (project.has('poetry.lock')) return 'poetry run pytest';
-      return `${project.has('.venv') ? (WINDOWS ? '.venv\\Scripts\\python' : '.venv/bin/python') : 'python'} -m pytest`;
+      const python = project.has('.venv') ? (WINDOWS ? '.venv\\Scripts\\python' : '.venv/bin/python') : PYTHON;
+      const isPlain =
+        !namesPytest &&
+        !project.holds(/conftest\.py$/) &&
+        /^(import|from) unittest/m.test(project.sample(/^tests?\/test_[^/]*\.py$/));
+      return isPlain
+        ? `${python} -m unittest discover -s ${project.has('tests') ? 'tests' : 'test'}`
+        : `${python} -m pytest`;
     },
   ],
   [/\.rs$/, (project) => project.has('Cargo.toml') && 'cargo test'],
@@ -115,6 +125,10 @@ function projectAt(root: string, folder: string, files: ReadonlyMap<string, stri
       const test = (readObject(path.join(root, folder, manifest))?.scripts as Record<string, unknown> | undefined)
         ?.test;
       return test === undefined || test === null ? undefined : String(test);
+    },
+    sample(name) {
+      const file = [...files.keys()].find((one) => one.startsWith(prefix) && name.test(one.slice(prefix.length)));
+      return (file && statOf(path.join(root, file))?.isFile() && readText(path.join(root, file))) || '';
     },
     holds(name) {
       for (const file of files.keys()) if (file.startsWith(prefix) && name.test(file)) return true;

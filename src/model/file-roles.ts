@@ -13,6 +13,10 @@ export function isDocument(path: string): boolean {
   return DOCUMENT.test(path) && !/(CMakeLists|requirements[\w-]*)\.txt$/.test(path);
 }
 
+export function isSettings(path: string): boolean {
+  return /\.(toml|ya?ml|jsonc?|ini|cfg|conf|properties|csv)$/i.test(path);
+}
+
 /** The name that a source file and its test share: `cart` for `src/cart.js`, `test_cart.py` and `CartTest.java`. */
 export function stemOf(path: string): string {
   const name = posix.basename(path).replace(/\.\w+$/, '');

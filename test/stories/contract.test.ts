@@ -49,7 +49,7 @@ describe('the contract and its audit', () => {
     await shop.saw(`${TEST} || true`, 0, output);
     const done = await success(shop);
     assert.deepEqual([done.verification, done.compliance.verdict], ['contradicted', 'violated']);
-    assert.match(await shop.capsule(), /tests pass \(contradicted: .*failed\)[^]*Gap: .*was failing/);
+    assert.match(await shop.capsule(), /tests pass \(contradicted: .*failed\)[^]*Open failure/);
     assert.equal((await shop.do('memory.list', { kind: 'strategy' })).total, 0);
   });
 

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { encode } from 'gpt-tokenizer/encoding/cl100k_base';
 import { perform } from '../../src/operations/table';
 import { Workspace } from '../../src/operations/workspace';
-import { filesUnder, folder, repository, snapshotOf } from '../support/project';
+import { filesUnder, folder, repository } from '../support/project';
 
 const texts = ({ items }) => items.map(({ text }) => text);
 
@@ -98,8 +99,8 @@ describe('memory', () => {
     await perform('overview', window, {}, { agent: 'person', door: 'editor' });
     window.close();
     const copies = () =>
-      snapshotOf([...shop.storedFiles(), ...tree.storedFiles(), ...filesUnder(databaseFolder)]).filter((entry) =>
-        Buffer.from(entry.split(' ').at(-1), 'base64').includes('zebracorn'),
+      [...shop.storedFiles(), ...tree.storedFiles(), ...filesUnder(databaseFolder)].filter((file) =>
+        readFileSync(file).includes('zebracorn'),
       );
     assert.ok(copies().length >= 5);
 

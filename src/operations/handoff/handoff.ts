@@ -85,6 +85,7 @@ export const listHandoffs = operation(
         row.isLive ? 'session still open' : row.state,
         row.draft ? 'draft' : '',
         row.to ? `for the ${row.to}` : '',
+        row.verification === 'contradicted' ? row.verification : '',
         row.mark,
         row.branch ?? '',
         ago(Date.parse(row.updated), memory.now),

@@ -62,12 +62,17 @@ export class Sources {
   }
 
   /** Its hash leaves out white space, so that reformatting is no change. */
-  anchorOf(file: string, { name, container, startLine, endLine }: CodeSymbol): SymbolAnchor {
+  anchorOf(file: string, { name, container, startLine, endLine }: CodeSymbol, asIfNamed = name): SymbolAnchor {
     const body = this.text(file)
       .split('\n')
       .slice(startLine - 1, endLine)
       .join('');
-    return { path: file, name, container, hash: hashOf(body.replace(/\s+/g, '')) };
+    return {
+      path: file,
+      name,
+      container,
+      hash: hashOf(body.replace(/[\w$]+/g, (word) => (word === name ? asIfNamed : word)).replace(/\s+/g, '')),
+    };
   }
 
   /** The definitions in these files that a text names. An everyday word counts only when it is written as code. */
@@ -85,12 +90,17 @@ export class Sources {
     return anchors.slice(0, SYMBOLS_KEPT);
   }
 
-  /** The definition that an anchor stands for in this file: the unchanged one, if several share its name. */
+  /** The definition that an anchor stands for in this file: the unchanged one, if several share its name, or one renamed. */
   async find(file: string, anchor: SymbolAnchor): Promise<CodeSymbol | undefined> {
+    const isRenamed = (symbol: CodeSymbol): boolean => this.anchorOf(file, symbol, anchor.name).hash === anchor.hash;
     const alike = (await this.symbols(file))?.filter(
       ({ name, container }) => name === anchor.name && container === anchor.container,
     );
-    return alike?.find((symbol) => this.anchorOf(file, symbol).hash === anchor.hash) ?? alike?.[0];
+    return (
+      alike?.find((symbol) => this.anchorOf(file, symbol).hash === anchor.hash) ??
+      alike?.[0] ??
+      (await this.symbols(file))?.find(isRenamed)
+    );
   }
 }
 
@@ -166,9 +176,15 @@ export class Fates {
         .slice(0, FILES_SEARCHED);
     const isInPlace = file !== undefined && (await sources.find(file, anchor));
     for (const candidate of isInPlace ? [file] : await elsewhere()) {
-      const symbol = sources.text(candidate).includes(anchor.name) ? await sources.find(candidate, anchor) : undefined;
+      const symbol =
+        isInPlace || sources.text(candidate).includes(anchor.name) ? await sources.find(candidate, anchor) : undefined;
       if (symbol)
-        return { ...fate, now: candidate, isChanged: sources.anchorOf(candidate, symbol).hash !== anchor.hash };
+        return {
+          ...fate,
+          now: candidate,
+          renamedTo: symbol.name === anchor.name ? undefined : symbol.name,
+          isChanged: sources.anchorOf(candidate, symbol, anchor.name).hash !== anchor.hash,
+        };
     }
     return { ...fate, isChanged: true };
   }

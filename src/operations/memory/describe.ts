@@ -20,8 +20,9 @@ export interface Row {
   /** Where it was found, when not in this machine's journal, and the mark that says so. */
   origin?: Origin;
   mark: string;
-  /** For a failure, how often it was seen. */
+  /** For a failure, how often it was seen, and its first failing test. */
   count?: number;
+  test?: string;
 }
 
 /** A label with one value or several. */
@@ -47,6 +48,7 @@ export function rowOf(item: Item): Row {
     origin: item.origin,
     mark: markOfOrigin(item),
     count: item.kind === 'failure' ? item.data.count : undefined,
+    test: item.kind === 'failure' ? item.data.reading.tests[0] : undefined,
   };
 }
 
@@ -58,7 +60,7 @@ export function rowText(row: Row): string {
     (row.count ?? 0) > 1 ? `${row.count} times` : '',
   ];
   const marked = marks.filter(Boolean).join(', ');
-  return `[${shortId(row.id)}] ${row.kind}${marked && ` (${marked})`}: ${oneLine(row.text, 200)}`;
+  return `[${shortId(row.id)}] ${row.kind}${marked && ` (${marked})`}: ${oneLine(row.text, 200)}${row.test ? ` (in ${oneLine(row.test, 80)})` : ''}`;
 }
 
 export function factsOf(item: Item): Fact[] {

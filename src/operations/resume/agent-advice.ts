@@ -94,7 +94,7 @@ async function onPrompt(memory: Memory, prompt: string, canTell: boolean, caller
   } else drafts.push({ kind: 'prompt', body: { text } });
   const header = isOtherTask
     ? `Continuing "${oneLine(workState.task, 100)}". ${NOTICE}`
-    : `Remembered about this. ${NOTICE}`;
+    : `${fresh.some((line) => line.item) ? 'Remembered about this' : "From the repository's files"}. ${NOTICE}`;
   return tell(memory, header, fresh, drafts, caller);
 }
 

@@ -21,7 +21,7 @@ import { namedFiles } from '../../model/file-roles';
 import { shortId } from '../../model/ids';
 import type { Item } from '../../model/items';
 import { DAY } from '../../model/limits';
-import { unique } from '../../model/text';
+import { listed, unique } from '../../model/text';
 import { readCommitted } from '../../repo/history';
 import { isHalfWritten } from '../handoff/restore-plan';
 import { placeName } from '../memory/describe';
@@ -136,7 +136,13 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
   const earlier = subject.length > 0 && !summary ? await recallSummary(memory, branches, request ?? '') : undefined;
   const digest = (await memory.tree()).digest;
   const lines = [
-    ...(open ? taskLines(open, why) : []),
+    ...(open
+      ? taskLines(
+          open,
+          why,
+          failures.chosen.map(({ item }) => item),
+        )
+      : []),
     ...(open && lease ? [leaseLine(open.task, lease.agent)] : []),
     ...(summary
       ? [summaryLine({ item: summary, reason: 'the last finalized session of this work' }, digest, now)]
@@ -177,6 +183,9 @@ export async function gatherBriefing(memory: Memory, request: string | undefined
 /** Says when a handoff's work is no longer in the working tree, or was cut off in mid-edit. */
 async function marksOfWork(memory: Memory, { id, data, heads }: Handoff): Promise<string[]> {
   const lost = lostFiles(data.snapshot, await memory.tree()).filter((file) => data.files.includes(file));
+  // Checks that passed without the work show that it was taken back on purpose.
+  if (lost.length > 0 && data.draft && data.verification === 'verified')
+    return [`${listed(lost, 2)} had been undone by then`];
   if (lost.length > 0) return [`not in the working tree: ctx handoff restore ${shortId(id)}`];
   const isCutOff = data.draft && heads.length > 0 && data.verification !== 'verified';
   const { sources } = memory.fates;

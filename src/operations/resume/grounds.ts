@@ -5,7 +5,7 @@ import { clearsFloor, subjectTermsOf } from '../../continuity/relevance';
 import { breadthOf, kindOfTask, reusable, type Strategy } from '../../continuity/strategies';
 import type { WorkState } from '../../continuity/work-state';
 import { inferTestCommand } from '../../map/test-command';
-import { areaOf, isDocument, namedFiles } from '../../model/file-roles';
+import { areaOf, isDocument, isSettings, namedFiles } from '../../model/file-roles';
 import type { CommandResult } from '../../model/items';
 import { counted } from '../../model/text';
 import { statOf } from '../../repo/files';
@@ -37,7 +37,11 @@ export async function gatherGrounds(memory: Memory, situation: Situation): Promi
   const named = namedFiles(text, tracked);
 
   const files = [
-    ...offer(named, 'named in the task', 'claimed').map((file) => ({ ...file, isNamed: true })),
+    ...offer(
+      named.filter((file) => !isSettings(file)),
+      'named in the task',
+      'claimed',
+    ).map((file) => ({ ...file, isNamed: true })),
     ...failures.flatMap(({ data }) => [
       ...offer([data.reading.file], 'where an open failure shows', 'observed'),
       ...offer(data.fix?.files.slice(0, 2) ?? [], 'fixed this failure before', 'observed'),
@@ -49,6 +53,8 @@ export async function gatherGrounds(memory: Memory, situation: Situation): Promi
   if (strategy && files.length === 0)
     files.push(...offer(strategy.data.entryFiles, 'where such work started before', 'observed'));
   if (files.length === 0) files.push(...(await guessFiles(memory, text)));
+  // A request that names a settings file is as often about the code that reads it.
+  files.push(...offer(named.filter(isSettings), 'named in the task', 'inferred'));
 
   const isProse = files.length > 0 && files.every((file) => isDocument(file.path)) && failures.length === 0;
   const inferred = (): TestOffer | undefined => {

@@ -75,7 +75,7 @@ export const finalize = operation(
     const gaps = assessment.gaps.filter((gap) => !isFinished || gap.kind === 'validation');
 
     const title =
-      open?.data.title ?? input.task ?? statedRequest(session) ?? oneLine(input.summary.split('\n')[0] ?? '', 80);
+      open?.data.title ?? input.task ?? statedRequest(session) ?? oneLine(input.summary.split(/\n|[;.] /)[0] ?? '', 80);
     const task =
       open || !isFinished || gaps.length > 0
         ? writeTask(
@@ -200,11 +200,10 @@ function answer(memory: Memory, { id, data }: Item<'summary'>): Finalized {
       ? ''
       : `Contract: ${compliance.verdict}${
           shortfalls.length > 0
-            ? ` (${listed(
-                shortfalls.map(({ detail }) => detail),
-                2,
-                '; ',
-              )})`
+            ? ` (${shortfalls
+                .slice(0, 2)
+                .map(({ detail }) => detail)
+                .join('; ')})`
             : ''
         }.`,
     gaps.length > 0 ? `Gap: ${oneLine(gaps.join('; '))}` : '',
@@ -213,7 +212,7 @@ function answer(memory: Memory, { id, data }: Item<'summary'>): Finalized {
       ? `Handoff [${shortId(handoff)}] waits for the next session.`
       : gaps.length > 0
         ? ''
-        : 'Nothing is left open.',
+        : 'Nothing of this work is left open.',
   ];
   const text = lines.filter(Boolean).join('\n');
   return { id, text, verification, basis, filesEdited: files, compliance, handoff: handoff ?? null };

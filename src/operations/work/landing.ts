@@ -40,13 +40,14 @@ async function isPresent(
   base: string | undefined,
   head: string,
 ): Promise<boolean> {
-  const missing = await neverCommitted(workspace.checkout, base, head, work);
+  const uncommitted = await neverCommitted(workspace.checkout, base, head, work);
+  // What was committed before the two parted is in both.
+  const before =
+    uncommitted.length > 0 ? await blobsAt(workspace.checkout, base, uncommitted) : new Map<string, string>();
+  const missing = uncommitted.filter((file) => before.get(file) !== work[file]);
   if (missing.length === 0) return true;
   if (missing.length > FILES_COMPARED || missing.some((file) => work[file] === '')) return false;
-  const [before, now] = await Promise.all([
-    blobsAt(workspace.checkout, base, missing),
-    blobsAt(workspace.checkout, head, missing),
-  ]);
+  const now = await blobsAt(workspace.checkout, head, missing);
   for (const file of missing) {
     if (before.get(file) === now.get(file)) return false;
     const [old, theirs, ours] = await Promise.all(
