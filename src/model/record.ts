@@ -3,7 +3,7 @@
 export const FORMAT_VERSION = 1;
 
 /** Raw evidence: private to this machine, and kept for a limited time. Every other kind is durable. */
-export const EVENT_KINDS = ['start', 'end', 'run', 'edit', 'read', 'prompt', 'git', 'served'] as const;
+const EVENT_KINDS = ['start', 'end', 'run', 'edit', 'read', 'prompt', 'git', 'served'] as const;
 export type EventKind = (typeof EVENT_KINDS)[number];
 
 export interface Author {
