@@ -4,6 +4,7 @@ import * as path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import type { Document as YamlDocument } from 'yaml';
 import * as z from 'zod/mini';
+import { withoutStackTraces } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import type { Fields } from '../model/record';
 import { oneLine } from '../model/text';
@@ -107,7 +108,10 @@ export function readMarkdown(file: string, text = readPlain(file)): Document {
   if (!whole && /^\s*---[ \t]*\n\w+:/.test(text))
     throw new BrokenFile({ file, line: 1, reason: 'its front matter has no closing ---' });
   if (!matter.trim()) return { file, text, fields: {}, body: text.slice(whole.length).trim() };
-  const parsed = (source: string): YamlDocument => yaml().parseDocument(source, { prettyErrors: false });
+  if (matter.length > LIMITS.frontMatter)
+    throw new BrokenFile({ file, line: 1, reason: `its front matter is longer than ${LIMITS.frontMatter} characters` });
+  const parsed = (source: string): YamlDocument =>
+    withoutStackTraces(() => yaml().parseDocument(source, { prettyErrors: false, logLevel: 'error' }));
   const strict = parsed(matter);
   // Hosts take the rest of a line as its value, colons and all, and write such files themselves.
   const quoted = (_: string, key: string, value: string): string => key + JSON.stringify(value.trim());

@@ -42,3 +42,14 @@ export function storageError(error: unknown, place: string): CtxError {
       return new CtxError('storage', `Cannot write in ${place}: ${messageOf(error)}.`, 'Run `ctx doctor`.');
   }
 }
+
+/** For a parser that makes an error of each fault. In a file of garbage, their stack traces take most of its time. */
+export function withoutStackTraces<T>(parse: () => T): T {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
+  try {
+    return parse();
+  } finally {
+    Error.stackTraceLimit = limit;
+  }
+}

@@ -21,12 +21,14 @@ export const LIMITS = {
   /** Bytes of a record that is sent or received, sealed or opened. */
   sharedRecordBytes: 256 * 1024,
   /** Bytes of a policy file, and seconds that its patterns may take over one batch of records. */
-  policyBytes: 256 * 1024,
+  policyBytes: 64 * 1024,
   patternSeconds: 5,
   /** Bytes of a note or of another text in the library, notes in one scope, and levels of folders among them. */
   noteBytes: 256 * 1024,
   notes: 20_000,
   folderDepth: 8,
+  /** Characters of a Markdown file's front matter. */
+  frontMatter: 32_000,
   /** Files of one skill, and their bytes together. */
   skillFiles: 1_000,
   skillBytes: 32 * 1024 * 1024,

@@ -1,6 +1,7 @@
 /** Reads and edits one policy file. It is loaded only where such a file exists, since the YAML parser is slow to start. */
 import { isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type * as z from 'zod/mini';
+import { withoutStackTraces } from '../model/errors';
 import { POLICY_FILE, type PolicyFile } from '../model/policy';
 import { oneLine } from '../model/text';
 
@@ -26,7 +27,8 @@ export function parsePolicy(text: string): ReadPolicy {
 
 function parseYaml(text: string): ReadPolicy {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
+  const options = { lineCounter, prettyErrors: false, logLevel: 'error' } as const;
+  const document = withoutStackTraces(() => parseDocument(text.replace(/\r\n?/g, '\n'), options));
   const lineAt = (offset: number | undefined): number => lineCounter.linePos(offset ?? 0).line;
   const [syntax] = document.errors;
   if (syntax) return { line: lineAt(syntax.pos[0]), problem: syntax.message };

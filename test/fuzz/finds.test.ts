@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readMarkdown } from '../../src/library/documents';
 import { parsePolicy } from '../../src/store/policy-file';
 import { admit } from '../../src/team/incoming';
 import { Project, folder, repository } from '../support/project';
@@ -6,6 +7,19 @@ import { Project, folder, repository } from '../support/project';
 describe('input that once broke a reader', () => {
   it('a policy that is nested thousands deep', () => {
     assert.ok(parsePolicy(`exclude:\n  paths: ${'a: '.repeat(30_000)}\nchecks: []\n`).problem);
+  });
+
+  it('front matter with a hundred thousand faults', () => {
+    const note = `---\ntags: [a]${'} '.repeat(100_000)}\n---\ntext\n`;
+    assert.throws(() => readMarkdown('a.md', note), /a\.md, line 1: its front matter is longer than/);
+  });
+
+  it('a policy whose key is a list, which made the parser print a warning', () => {
+    const shop = repository();
+    shop.write({ '.git/ctx/policy.yaml': '[a]: 1\n' });
+    const { stdout, stderr } = shop.ctx(['doctor']);
+    assert.match(stdout, /policy\.yaml, line 1/);
+    assert.doesNotMatch(stderr, /Warning/);
   });
 
   it('an imported count that cannot be made a number', async () => {

@@ -10,6 +10,7 @@ import { readResources } from '../../src/library/resources';
 import { Variables } from '../../src/library/secrets';
 import { searchTextOf } from '../../src/model/describe';
 import { fold } from '../../src/model/fold';
+import { LIMITS } from '../../src/model/limits';
 import { parseRecord } from '../../src/model/parse-record';
 import { redact } from '../../src/model/redact';
 import { queryTermsOf } from '../../src/model/terms';
@@ -110,7 +111,7 @@ export const TARGETS = {
   },
   policy: {
     seeds: ["retention: { note: 3 }\nexclude:\n  paths: ['a/']\n  patterns:\n    - 'a+'\nshare:\n  kinds: [note]\n"],
-    run: parsePolicy,
+    run: (text) => parsePolicy(text.slice(0, LIMITS.policyBytes)),
   },
   text: {
     seeds: ['Authorization: Bearer abc123def456ghi789 at https://me:pass@host/x API_KEY="k" 订单 parseStatus_v2'],

@@ -52,7 +52,7 @@ class Reader {
     if (!statOf(file)) return [];
     const parse = (json: string): unknown => {
       try {
-        return JSON.parse(json);
+        return json.startsWith('{') ? JSON.parse(json) : undefined;
       } catch {
         return undefined;
       }
