@@ -57,6 +57,7 @@ export class Workspace {
   private opened: Store | undefined;
   /** Notes and shared records may be thousands of files, which are looked over once in a call. */
   private hasLookedOutside = false;
+  private hasWritten = false;
   private queue: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -93,6 +94,11 @@ export class Workspace {
   /** The database, if a query has loaded it. */
   get loadedStore(): Store | undefined {
     return this.opened;
+  }
+
+  /** Whether this process has written what the database has not read yet. */
+  get isStoreBehind(): boolean {
+    return this.hasWritten;
   }
 
   place(): Promise<Place> {
@@ -143,6 +149,7 @@ export class Workspace {
       journal,
       names: journal.append(records),
     }));
+    this.hasWritten = true;
     if (journal === this.journal) this.leases().renew(by);
     if (deliberate) noteRepository(this.checkout.root);
     if (records.some(({ kind }) => !isEventKind(kind))) {
@@ -218,6 +225,7 @@ export class Workspace {
     if (opening) this.opened.setNote('root', this.checkout.root);
     this.opened.refresh(journals, sources);
     this.hasLookedOutside = true;
+    this.hasWritten = false;
     return this.opened;
   }
 

@@ -46,7 +46,7 @@ export function writeWhole(
 }
 
 export function readBytes(file: string): Buffer | undefined {
-  return ifPresent(() => fs.readFileSync(file));
+  return ifPresent(() => isThere(file) && fs.readFileSync(file));
 }
 
 export function readText(file: string): string | undefined {
@@ -61,7 +61,7 @@ export function readObject(file: string): Record<string, unknown> | undefined {
 }
 
 export function listFolder(folder: string): string[] {
-  return ifPresent(() => fs.readdirSync(folder)) ?? [];
+  return ifPresent(() => isThere(folder) && fs.readdirSync(folder)) ?? [];
 }
 
 /** Does not follow a link. */
@@ -89,6 +89,11 @@ export function isRunning(pid: number): boolean {
   } catch (error) {
     return errnoOf(error) === 'EPERM';
   }
+}
+
+/** Most of the files that a call looks for are missing, and asking costs a tenth of the error that reading one throws. */
+function isThere(file: string): true | undefined {
+  return fs.statSync(file, { throwIfNoEntry: false }) && true;
 }
 
 function ifPresent<T>(read: () => T): T | undefined {

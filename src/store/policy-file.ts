@@ -28,7 +28,7 @@ export function parsePolicy(text: string): ReadPolicy {
 function parseYaml(text: string): ReadPolicy {
   const lineCounter = new LineCounter();
   const options = { lineCounter, prettyErrors: false, logLevel: 'error' } as const;
-  const document = withoutStackTraces(() => parseDocument(text.replace(/\r\n?/g, '\n'), options));
+  const document = withoutStackTraces(() => parseDocument(text.replace(/\r\n?/g, '\n').trimEnd(), options));
   const lineAt = (offset: number | undefined): number => lineCounter.linePos(offset ?? 0).line;
   const [syntax] = document.errors;
   if (syntax) return { line: lineAt(syntax.pos[0]), problem: syntax.message };

@@ -29,8 +29,12 @@ const DEFERRAL_MS = 1_000;
 const deferred = new WeakSet<Workspace>();
 
 export async function keepUp(workspace: Workspace): Promise<void> {
-  if (!workspace.loadedStore || workspace.isReadOnly || deferred.has(workspace)) return;
+  if (!workspace.loadedStore || workspace.isReadOnly) return;
   if (!workspace.defersUpkeep) return doUpkeep(workspace);
+  // Once the answer is out, so that the next call finds the write indexed. That call meets any fault again.
+  if (workspace.isStoreBehind)
+    setImmediate(() => void workspace.inTurn(() => workspace.store()).catch(() => undefined));
+  if (deferred.has(workspace)) return;
   deferred.add(workspace);
   setTimeout(() => {
     deferred.delete(workspace);
