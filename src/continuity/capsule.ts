@@ -96,9 +96,8 @@ export function fitCapsule({ headers, lines, tier, budget, unoffered, isEmpty }:
     return rendered;
   };
 
-  let rendered = fill(budget);
-  if (unoffered > 0 || rendered.size < ranked.length)
-    rendered = fill(budget - costOf(footerOf(unoffered + ranked.length)));
+  const whole = unoffered === 0 ? fill(budget) : undefined;
+  const rendered = whole?.size === ranked.length ? whole : fill(budget - costOf(footerOf(unoffered + ranked.length)));
   const dropped = ranked.filter((line) => !rendered.has(line));
   const leftOut = dropped.length + unoffered;
   const text = [header, ...[...rendered.values()].flat(), ...(leftOut > 0 ? [footerOf(leftOut)] : [])].join(
@@ -129,7 +128,8 @@ export function basisOf({ basis, item }: Line): Line['basis'] {
 /** Cuts text so that it costs at most `tokens`. */
 export function clipToTokens(text: string, tokens: number): string {
   let cut = oneLine(text, MAX_LINE);
-  while (cut.length > 1 && estimateTokens(cut) > tokens) cut = clip(cut, Math.floor(cut.length * 0.9));
+  for (let cost = estimateTokens(cut); cut.length > 1 && cost > tokens; cost = estimateTokens(cut))
+    cut = clip(cut, Math.max(1, Math.floor(cut.length * Math.min(0.95, tokens / cost))));
   return cut;
 }
 

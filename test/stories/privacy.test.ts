@@ -75,7 +75,7 @@ describe('privacy', () => {
       ['exclude:\n  paths:\n    - *.csv\n', /line 3: .*needs quotes/],
       ['checks: []\nexclude:\n  path: [a]\n', /line 3: "path" is not one of/],
       ['exclude:\n  paths: a\n', /line 2: exclude\.paths must be a list/],
-      ['exclude: [\n', /line 2/],
+      ['checks: []\nexclude: [\n', /line 2/],
     ]) {
       shop.write({ '.git/ctx/policy.yaml': policy });
       await assert.rejects(shop.test(), problem);
