@@ -3,13 +3,16 @@
 const editor = acquireVsCodeApi();
 const main = document.querySelector('main');
 const state = editor.getState() ?? { scroll: 0, folds: {} };
+let latest;
 let drawn;
+let isPressed = false;
 
-window.addEventListener('message', ({ data }) => {
-  if (typeof data !== 'string' || data === drawn) return;
-  drawn = data;
+function draw() {
+  // A button that is replaced between press and release gets no click.
+  if (isPressed || latest === drawn) return;
+  drawn = latest;
   const { dataset, name, value } = document.activeElement ?? {};
-  main.innerHTML = data;
+  main.innerHTML = drawn;
   for (const fold of main.querySelectorAll('details')) fold.open = state.folds[fold.dataset.fold] ?? fold.open;
   // A redraw must not take the keyboard, or half-typed words, from the user.
   for (const control of main.querySelectorAll('button, input')) {
@@ -18,7 +21,21 @@ window.addEventListener('message', ({ data }) => {
     if (document.hasFocus()) control.focus({ preventScroll: true });
   }
   window.scrollTo(0, state.scroll);
+}
+
+window.addEventListener('message', ({ data }) => {
+  if (typeof data !== 'string') return;
+  latest = data;
+  draw();
 });
+
+main.addEventListener('pointerdown', ({ button }) => (isPressed = button === 0));
+for (const type of ['pointerup', 'pointercancel', 'blur']) {
+  window.addEventListener(type, () => {
+    isPressed = false;
+    window.setTimeout(draw);
+  });
+}
 
 main.addEventListener('click', (event) => {
   const action = event.target.closest('button[data-action]')?.dataset.action;

@@ -66,12 +66,23 @@ describe('picking up what a crashed session left', function () {
     await press(window.webview, 'Restore…');
     await shows(window.notifications, /unsaved changes in src\/parser\.js/);
     assert.equal(existsSync(shop.path('src/reasons.js')), false);
-    await window.host((api) => api.workspace.saveAll());
     await run('notifications.clearAll');
   });
 
+  it('keeps a click during which the page is sent anew', async () => {
+    await window.webview.evaluate((main) => {
+      addEventListener('message', ({ data }) => (main.dataset.sent = data));
+    });
+    await window.webview.getByRole('button', { name: 'Restore…', exact: true }).first().hover();
+    await window.page.mouse.down();
+    await window.host((api) => api.workspace.saveAll());
+    await eventually(async () => assert.match(await window.webview.getAttribute('data-sent'), /to merge/));
+    await window.page.mouse.up();
+    await shows(window.dialog, /Restore the changes/);
+    await shows(window.webview, /to merge/);
+  });
+
   it('previews the restore, and merges it with the newer edit outside the index', async () => {
-    await press(window.webview, 'Restore…');
     await shows(window.dialog, /src\/parser\.js: to merge/, /src\/reasons\.js: to restore/);
     await press(window.dialog, 'Restore');
     await eventually(() => {
