@@ -113,13 +113,15 @@ describe('one task across two sessions', function () {
 
   it('reports a planted fault with its remedy, and repairs it only when asked', async () => {
     const damaged = '.git/ctx/records/0damaged.jsonl';
-    shop.write(damaged, '{"half a record');
+    // The mirror would take a copy of its own at any moment.
+    for (const file of [damaged, '.ctx/local/records/0damaged.jsonl']) shop.write(file, '{"half a record');
     await window.command('ctx.diagnose');
     await eventually(async () => {
       const { text } = await window.activeDocument();
-      assert.match(text, /found 1 problem\. Nothing was changed/);
+      assert.match(text, /found 2 problems\. Nothing was changed/);
       assert.match(text, /Journal: .*0damaged.*\n +→ .*Ctx: Repair Storage/);
-      for (const name of ['Trust', 'Shell integration', 'Tools', 'Chat', 'Git', 'Mirror', 'Pause']) {
+      assert.match(text, /Mirror: .*0damaged.*\n +→ .*Ctx: Repair Storage/);
+      for (const name of ['Trust', 'Shell integration', 'Tools', 'Chat', 'Git', 'Pause']) {
         assert.match(text, new RegExp(`✓ ${name}:`));
       }
     });
