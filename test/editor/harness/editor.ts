@@ -54,6 +54,12 @@ const SETTINGS = {
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.enablePersistentSessions': false,
   'terminal.integrated.defaultProfile.linux': 'bash',
+  // These only spare the processor.
+  'remote.autoForwardPorts': false,
+  'workbench.reduceMotion': 'on',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'editor.cursorBlinking': 'solid',
+  'typescript.tsserver.useSyntaxServer': 'always',
 };
 export const OFFLINE_BROWSER = [
   '--disable-gpu',
