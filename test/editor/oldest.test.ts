@@ -3,8 +3,8 @@ import { useEditor } from './harness/editor';
 import { Project } from './harness/project';
 import { shows } from './harness/window';
 
-describe('the oldest supported VS Code', () => {
-  const editor = useEditor({ age: 'oldest' });
+describe('the oldest supported VS Code, with all its built-in extensions', () => {
+  const editor = useEditor({ age: 'oldest', builtIn: undefined });
 
   it('activates, answers a tool call and captures a failure', async () => {
     const shop = new Project(editor(), 'shop').committed();

@@ -19,7 +19,6 @@ describe('picking up what a crashed session left', function () {
   before(async () => {
     shop = new Project(editor(), 'shop', {
       ...SHOP,
-      // In Python, for which the editor starts no language server that a hover would wait for.
       'src/total.py': 'TAX = 2\n\ndef total(cents):\n    cents += TAX\n    return cents\n\ndef other(): pass\n',
     }).committed();
     const first = await editor().open(shop.root);
@@ -75,7 +74,11 @@ describe('picking up what a crashed session left', function () {
     });
     await window.webview.getByRole('button', { name: 'Restore…', exact: true }).first().hover();
     await window.page.mouse.down();
-    await window.host((api) => api.workspace.saveAll());
+    // Save All would pass over it until VS Code has given it a tab, which it does after a delay.
+    await window.host(
+      async (api, path) => (await api.workspace.openTextDocument(path)).save(),
+      shop.path('src/parser.js'),
+    );
     await eventually(async () => assert.match(await window.webview.getAttribute('data-sent'), /to merge/));
     await window.page.mouse.up();
     await shows(window.dialog, /Restore the changes/);

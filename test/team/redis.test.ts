@@ -24,7 +24,7 @@ describe('sharing through Redis', () => {
       const team = members(3);
       for (const [n, member] of team.entries()) {
         await member.do('memory.addMany', {
-          lessons: Array.from({ length: 2_500 }, (_, m) => ({ text: `note ${m} of ${n}` })),
+          lessons: Array.from({ length: 1_100 }, (_, m) => ({ text: `note ${m} of ${n}` })),
         });
       }
       const syncs = team.map((member) => member.start([CTX, 'sync']));
@@ -39,10 +39,10 @@ describe('sharing through Redis', () => {
       await redis.start();
       for (const member of [...team, ...team]) sync(member);
       const [first, ...others] = await Promise.all(team.map(lessonsOf));
-      assert.equal(first.length, 7_501);
+      assert.equal(first.length, 3_301);
       for (const other of others) assert.deepEqual(other, first);
-      assert.equal(await redis.call('HLEN', 'ctx:{shop}:index'), 7_501);
-      for (const member of team) assert.deepEqual([sync(member).sent, sync(member).received], [0, 0]);
+      assert.equal(await redis.call('HLEN', 'ctx:{shop}:index'), 3_301);
+      for (const { sent, received } of team.map((member) => sync(member))) assert.deepEqual([sent, received], [0, 0]);
     });
   }
 

@@ -13,6 +13,8 @@ export interface EditorOptions {
   age?: 'current' | 'oldest';
   /** Leaves Workspace Trust on, so that folders open in Restricted Mode. */
   restricted?: boolean;
+  /** Gives code-server only these of its built-in extensions. It reads them all, several times, for each window. */
+  builtIn?: string[];
   settings?: Record<string, unknown>;
 }
 
@@ -59,8 +61,8 @@ const SETTINGS = {
   'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'editor.cursorBlinking': 'solid',
-  'typescript.tsserver.useSyntaxServer': 'always',
 };
+const NEEDED_BUILT_IN = ['theme-defaults', 'javascript', 'python', 'json', 'markdown-basics', 'diff'];
 export const OFFLINE_BROWSER = [
   '--disable-gpu',
   '--disable-quic',
@@ -78,7 +80,7 @@ export class Editor {
   private readonly windows: Window[] = [];
   private driver?: Driver;
 
-  async start({ age = 'current', restricted = false, settings }: EditorOptions = {}): Promise<void> {
+  async start({ age = 'current', restricted = false, builtIn, settings }: EditorOptions = {}): Promise<void> {
     if (!process.env.CTX_TEST_SETUP) throw new Error('Run the editor tests with: node scripts/editor-test.mjs');
     const { vsix, editors } = JSON.parse(process.env.CTX_TEST_SETUP);
     const data = join(this.scratch, 'data');
@@ -98,6 +100,12 @@ export class Editor {
       env: { ...this.env, CTX_TEST_CHANNEL: String((this.channel.address() as AddressInfo).port) },
     };
     if (!restricted) launch.flags.push('--disable-workspace-trust');
+    if (builtIn && launch.build.entry) {
+      const all = join(launch.build.entry, '..', '..', '..', 'lib', 'vscode', 'extensions');
+      const few = join(this.scratch, 'built-in');
+      for (const name of builtIn) cpSync(join(all, name), join(few, name), { recursive: true });
+      launch.profile.push('--builtin-extensions-dir', few);
+    }
     this.driver = launch.build.kind === 'desktop' ? driveDesktop(launch) : await driveCodeServer(launch);
   }
 
@@ -129,7 +137,7 @@ export function useEditor(options?: EditorOptions): () => Editor {
   let editor: Editor;
   before(async () => {
     editor = new Editor();
-    await editor.start(options);
+    await editor.start({ builtIn: NEEDED_BUILT_IN, ...options });
   });
   afterEach(async function () {
     if (this.currentTest?.state !== 'failed') return;
