@@ -31,6 +31,17 @@ const LOADED_LATER = {
   ...Object.fromEntries(LIBRARIES.map((library) => [library, `./${fileOf(library)}.js`])),
 };
 
+/** Each module that imports `vscode` would get a copy of its several hundred names, which costs more than activation. */
+const ONE_EDITOR_API = {
+  name: 'one-editor-api',
+  setup(builder) {
+    builder.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'editor' ? { path, external: true } : { path, namespace: 'editor' },
+    );
+    builder.onLoad({ filter: /./, namespace: 'editor' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 function bundle(entryPoints, loadedLater) {
   const setup = (builder) =>
     builder.onResolve({ filter: /./ }, ({ path, kind }) =>
@@ -46,11 +57,10 @@ function bundle(entryPoints, loadedLater) {
     target: 'node20',
     format: 'cjs',
     mainFields: ['module', 'main'],
-    external: ['vscode'],
     minify: !process.argv.includes('--readable'),
     supported: { 'dynamic-import': false },
     legalComments: 'linked',
-    plugins: [{ name: 'loaded-later', setup }],
+    plugins: [ONE_EDITOR_API, { name: 'loaded-later', setup }],
     logLevel: 'warning',
   });
 }
