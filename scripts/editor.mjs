@@ -99,9 +99,11 @@ export function provideCodeServer(age) {
     }
     writeFileSync(marker, '');
   }
+  const application = join(prefix, 'share', 'code-server');
   return {
     program: join(prefix, 'bin', 'node'),
-    entry: join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js'),
+    entry: join(application, 'out', 'node', 'entry.js'),
+    builtInFolder: join(application, 'lib', 'vscode', 'extensions'),
   };
 }
 

@@ -22,6 +22,7 @@ interface Build {
   kind: 'desktop' | 'code-server';
   program: string;
   entry?: string;
+  builtInFolder?: string;
   browser?: string;
 }
 
@@ -100,10 +101,9 @@ export class Editor {
       env: { ...this.env, CTX_TEST_CHANNEL: String((this.channel.address() as AddressInfo).port) },
     };
     if (!restricted) launch.flags.push('--disable-workspace-trust');
-    if (builtIn && launch.build.entry) {
-      const all = join(launch.build.entry, '..', '..', '..', 'lib', 'vscode', 'extensions');
+    if (builtIn && launch.build.builtInFolder) {
       const few = join(this.scratch, 'built-in');
-      for (const name of builtIn) cpSync(join(all, name), join(few, name), { recursive: true });
+      for (const name of builtIn) cpSync(join(launch.build.builtInFolder, name), join(few, name), { recursive: true });
       launch.profile.push('--builtin-extensions-dir', few);
     }
     this.driver = launch.build.kind === 'desktop' ? driveDesktop(launch) : await driveCodeServer(launch);
