@@ -1,7 +1,6 @@
-import { chmodSync, copyFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
-import { warmUp } from './scripts/warm-up.mjs';
 
 const require = createRequire(import.meta.url);
 
@@ -10,7 +9,7 @@ const BUNDLES = {
   ctx: 'src/main.ts',
   cli: 'src/cli/main.ts',
   hook: 'src/hooks/main.ts',
-  advice: 'src/operations/resume/agent-advice.ts',
+  advice: 'src/operations/agent/advice.ts',
   mcp: 'src/mcp/main.ts',
   web: 'src/web/main.ts',
   extension: 'src/vscode/extension.ts',
@@ -23,11 +22,7 @@ const LIBRARIES = ['simple-git', 'sql.js', 'yaml', 'diff', 'web-tree-sitter', '@
 const fileOf = (library) => `lib-${library.replace(/\W/g, '-')}`;
 
 const LOADED_LATER = {
-  './cli/main': './cli.js',
-  './hooks/main': './hook.js',
-  './mcp/main': './mcp.js',
-  './web/main': './web.js',
-  '../resume/agent-advice': './advice.js',
+  './advice': './advice.js',
   ...Object.fromEntries(LIBRARIES.map((library) => [library, `./${fileOf(library)}.js`])),
 };
 
@@ -65,12 +60,11 @@ function bundle(entryPoints, loadedLater) {
   });
 }
 
+rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist', { recursive: true });
-const { hook, ...others } = BUNDLES;
 await Promise.all([
-  bundle(others, LOADED_LATER),
-  // A hook leaves every query to the advice bundle, so it does without the database.
-  bundle({ hook }, { ...LOADED_LATER, '../store/store': './advice.js', './outside-sources': './advice.js' }),
+  bundle(BUNDLES, LOADED_LATER),
+
   bundle(Object.fromEntries(LIBRARIES.map((library) => [fileOf(library), require.resolve(library)])), {}),
 ]);
 copyFileSync(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
@@ -80,4 +74,3 @@ for (const [, grammar] of readFileSync('src/map/languages.ts', 'utf8').matchAll(
   copyFileSync(require.resolve(`@vscode/tree-sitter-wasm/wasm/${file}`), `dist/${file}`);
 }
 chmodSync('dist/ctx.js', 0o755);
-warmUp('dist');

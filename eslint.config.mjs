@@ -7,6 +7,7 @@ import tseslint from 'typescript-eslint';
 const LAYERS = [
   ['vscode', 'cli', 'mcp', 'hooks', 'web'],
   ['operations'],
+  ['workspace'],
   ['continuity'],
   ['agents', 'library', 'team'],
   ['evidence', 'map'],
@@ -17,7 +18,8 @@ const LAYERS = [
 const PURE = ['model', 'continuity', 'evidence'];
 const OWNERS = { vscode: 'vscode', 'simple-git': 'repo', 'sql.js': 'store', 'web-tree-sitter': 'map' };
 
-function importRules(folder, row) {
+/** `subject` is a folder of verbs, which may import the pieces of every operation but no other subject. */
+function importRules(folder, row, subject) {
   const notBelow = LAYERS.slice(0, row + 1).flat();
   const forbidden = [...notBelow, ...(PURE.includes(folder) ? ['store', 'repo', 'map', 'agents'] : [])];
   const others = forbidden.filter((name) => name !== folder);
@@ -25,10 +27,19 @@ function importRules(folder, row) {
   if (PURE.includes(folder)) {
     patterns.push({ regex: '^node:(fs|child_process|net|http|os)', message: `${folder}/ does no I/O.` });
   }
+  if (subject) {
+    patterns.push({
+      regex: '^\\.\\./(?!\\.\\./|operation$)',
+      message: 'What subjects share belongs in src/workspace.',
+    });
+  }
   const paths = Object.entries(OWNERS)
     .filter(([, owner]) => owner !== folder)
     .map(([name, owner]) => ({ name, message: `Only src/${owner} imports ${name}.` }));
-  return { files: [`src/${folder}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { paths, patterns }] } };
+  return {
+    files: [`src/${folder}/${subject ?? ''}**/*.ts`],
+    rules: { 'no-restricted-imports': ['error', { paths, patterns }] },
+  };
 }
 
 export default tseslint.config(
@@ -55,4 +66,5 @@ export default tseslint.config(
     },
   },
   LAYERS.flatMap((folders, row) => folders.map((folder) => importRules(folder, row))),
+  importRules('operations', 1, '*/'),
 );

@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import * as path from 'node:path';
 import { ensureBuilt, node } from './install.mjs';
+import { prepareNodes } from './nodes.mjs';
 import { prepareRedis } from './redis.mjs';
 
 const MOCHA = [path.join('node_modules', 'mocha', 'bin', 'mocha.js'), '--reporter', './test/support/reporter.cjs'];
@@ -21,6 +22,7 @@ if (unknown) {
 
 ensureBuilt();
 prepareRedis();
+if (names.includes('node')) process.env.CTX_TEST_NODES = JSON.stringify(prepareNodes());
 const results = mkdtempSync(path.join(tmpdir(), 'ctx-results-'));
 const total = { passed: 0, failed: 0 };
 for (const name of names) {

@@ -1,19 +1,33 @@
 #!/usr/bin/env node
-/** The `ctx` command. It loads the one front door that is needed. */
-import { useCompiledBundles } from './compiled';
-import { startEngineEarly } from './store/engine';
+/** The `ctx` command. It loads the one front door that is needed, and ends the process when that door is done. */
+import { writeSync } from 'node:fs';
+import { Bundles } from './bundles';
 
-/** Commands that agents wait for, and that query the database. */
-const BRIEF = /^(resume|finalize|checkpoint|handoff|map|memory (?!add))/;
+/** A door's promise settles only once its work is done and its answer is out. */
+interface Door {
+  main(args: string[]): Promise<void>;
+}
+
+const OWN_DOORS = ['hook', 'mcp', 'web'];
+/** These set ctx up or take it out, and leave nothing else in the user's home. */
+const UNCACHED = /^(init|cleanup|doctor|library|web)$|^-/;
+
+let isDone = false;
+process.on('exit', (code) => {
+  if (isDone || code !== 0) return;
+  process.exitCode = 1;
+  writeSync(2, 'ctx: It ended before its work was done, so this call may not have been saved. Try again.\n');
+});
 
 async function start(args: string[]): Promise<void> {
-  useCompiledBundles();
-  const door = args.includes('--help') || args.includes('-h') ? undefined : args[0];
-  if (door === 'hook') return (await import('./hooks/main')).main(args.slice(1));
-  if (door === 'mcp') return (await import('./mcp/main')).main(args.slice(1));
-  if (door === 'web') return (await import('./web/main')).main(args.slice(1));
-  if (door && BRIEF.test(args.join(' '))) await startEngineEarly();
-  return (await import('./cli/main')).main(args);
+  const [word = '-'] = args;
+  const hasOwnDoor = OWN_DOORS.includes(word) && !args.includes('--help') && !args.includes('-h');
+  const bundles = new Bundles(__dirname, UNCACHED.test(word) ? undefined : word === 'hook' ? `hook ${args[2]}` : word);
+  await (bundles.load(hasOwnDoor ? `${word}.js` : 'cli.js') as Door).main(hasOwnDoor ? args.slice(1) : args);
+  isDone = true;
+  bundles.saveCaches();
+  // Exiting at once spares the time that Node takes to wind down.
+  process.exit();
 }
 
 void start(process.argv.slice(2));

@@ -7,8 +7,6 @@ export interface CommandSpec {
   argument?: string;
   /** For each field, its flag and its help. */
   flags?: Record<string, [flag: string, help: string]>;
-  /** Without `confirm` the operation only lists its `changes`, which a terminal is then asked about. */
-  isPreviewed?: boolean;
 }
 
 export const GROUPS: Record<string, string> = {
@@ -251,12 +249,10 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       diff,
       overwrite: ['--overwrite <name>', 'replace your edits of this resource or file (repeatable)'],
     },
-    isPreviewed: true,
   },
   'library.adopt': {
     summary: "bring your agents' own files into the library, after a preview",
     flags: { agents, confirm: yes, project: ['--project', "this repository's files, rather than your own"] },
-    isPreviewed: true,
   },
   doctor: { summary: 'check the set-up', flags: { fix: ['--fix', 'repair what can be repaired'] } },
 };

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../model/limits';
 import { decodeText, oneLine } from '../model/text';
-import { type Caller, Workspace } from '../operations/workspace';
+import type { Caller } from '../workspace/call';
+import { Workspace } from '../workspace/workspace';
 
 export interface CommonOptions {
   repo?: string;

@@ -1,4 +1,5 @@
 import { TextDecoder } from 'node:util';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type * as z from 'zod/mini';
 import { CtxError } from '../model/errors';
 import { LIMITS } from '../model/limits';
@@ -25,7 +26,7 @@ export async function readJsonLines<T>(input: AsyncIterable<Buffer>, shape: z.Zo
   let decoder: TextDecoder | undefined;
   let wasReturn = false;
   for await (const chunk of input) {
-    decoder ??= new TextDecoder(chunk[0] === 0xff ? 'utf-16le' : chunk[0] === 0xfe ? 'utf-16be' : 'utf-8');
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
     const text = decoder.decode(chunk, { stream: true });
     const pieces = (wasReturn ? text.replace(/^\n/, '') : text).split(/\r\n?|\n/);
     wasReturn = text.endsWith('\r');

@@ -15,8 +15,7 @@ export async function main(args: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = report(error, args.includes('--json'));
   }
-  // Exiting as soon as the output is written spares the time that Node takes to wind down.
-  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+  await new Promise((flushed) => process.stdout.write('', () => process.stderr.write('', flushed)));
 }
 
 function report(error: unknown, isJson: boolean): number {

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import type * as z from 'zod/mini';
 import { version } from '../../package.json';
 import { CtxError } from '../model/errors';
-import { type OperationName, OPERATIONS, perform, type ResultOf } from '../operations/table';
+import { AFTER_PREVIEW, type OperationName, OPERATIONS, perform, type ResultOf, traitsOf } from '../operations/table';
 import { COMMANDS, type CommandSpec, GROUPS } from './commands';
 import {
   callerOf,
@@ -17,9 +17,6 @@ import {
 } from './context';
 import { readJsonLines } from './json-lines';
 import { addSetupCommands } from './setup';
-
-/** These load and check the whole database, and may take in so many records that optimised code pays for itself. */
-const LONG: OperationName[] = ['sync', 'import', 'memory.addMany', 'doctor'];
 
 type Options = CommonOptions & Record<string, unknown>;
 
@@ -93,13 +90,14 @@ async function addOperation(
   const command = parent.command(verb).description(spec.summary);
   if (spec.argument) command.argument(spec.argument);
   if (!name.split('.').every((word) => args.includes(word))) return;
-  const shape: Record<string, z.ZodMiniType> = (await OPERATIONS[name]()).input.shape;
+  const shape: Record<string, z.ZodMiniType> = (await OPERATIONS[name].load()).input.shape;
   const flags = Object.entries(spec.flags ?? {}).map(([field, [flag, help]]) => {
     const option = optionFor(shape[field]!, flag, help);
     command.addOption(option);
     return { field, option };
   });
-  if (spec.isPreviewed) command.option('--dry-run', 'only show what would change');
+  const { consent } = traitsOf(name);
+  if (consent === AFTER_PREVIEW) command.option('--dry-run', 'only show what would change');
   if (name === 'memory.add') command.option('--stdin', 'read JSON Lines of {kind, text, files?, tags?} instead');
 
   withCommonOptions(command).action(async () => {
@@ -110,12 +108,12 @@ async function addOperation(
     // A key on the command line would show in the list of processes and in the shell's history.
     if (name === 'share.key' && String(input.action).toLowerCase() === 'add')
       input.keys = (await readSecret('Key: ')) || undefined;
-    if (name === 'memory.clear') input.confirm ??= await confirm('Erase all that ctx remembers of this repository?');
+    if (consent && consent !== AFTER_PREVIEW) input.confirm ??= await confirm(consent);
     const run = (given: object): Promise<ResultOf<OperationName>> =>
       call(name, given, options).catch((error: unknown) => {
         throw inFlagTerms(error, flags);
       });
-    const result = spec.isPreviewed ? await withConsent(input, options, run) : await run(input);
+    const result = consent === AFTER_PREVIEW ? await withConsent(input, options, run) : await run(input);
     if (options.json) print(JSON.stringify(result));
     else {
       print('report' in result ? result.report : result.text);
@@ -136,7 +134,7 @@ async function withConsent<R extends { text: string; changes?: unknown }>(
     return preview;
   if (!process.stdin.isTTY)
     return { ...preview, text: `${preview.text}\n\nNothing was changed. Add --yes to go ahead.` };
-  return (await confirm(`${preview.text}\n\nGo ahead?`))
+  return (await confirm(`${preview.text}\n\n${AFTER_PREVIEW}`))
     ? run({ ...input, confirm: true })
     : { ...preview, text: 'Nothing was changed.' };
 }
@@ -181,7 +179,7 @@ async function addFromInput(given: Record<string, unknown>, options: Options): P
 async function call<N extends OperationName>(name: N, input: unknown, options: Options): Promise<ResultOf<N>> {
   return perform(
     name,
-    openWorkspace(options, !LONG.includes(name)),
+    openWorkspace(options, !traitsOf(name).isBulk),
     input,
     callerOf(name.startsWith('library.') ? {} : options),
   );

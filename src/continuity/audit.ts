@@ -4,6 +4,7 @@ import { readCommand } from '../evidence/command';
 import type { Contract, Event } from '../model/events';
 import { isTestFile, stemOf } from '../model/file-roles';
 import type { Data, Verdict } from '../model/items';
+import { contains } from '../model/paths';
 import type { Step } from '../model/run';
 import { listed, oneLine } from '../model/text';
 import { runsAll, type Standing } from './verification';
@@ -107,14 +108,11 @@ function editScope({ editScope: scope }: Contract, { edited }: Conduct): Finding
   if (scope.length === 0 || edited.length === 0)
     return finding('not_evaluated', edited.length === 0 ? 'no edit was seen' : 'no scope was set');
   // A file and its own test belong together.
-  const isInside = (file: string): boolean =>
+  const isInScope = (file: string): boolean =>
     scope.some(
-      (path) =>
-        path === file ||
-        file.startsWith(`${path}/`) ||
-        ((isTestFile(path) || isTestFile(file)) && stemOf(path) === stemOf(file)),
+      (path) => contains(path, file) || ((isTestFile(path) || isTestFile(file)) && stemOf(path) === stemOf(file)),
     );
-  const outside = edited.filter((file) => !isInside(file));
+  const outside = edited.filter((file) => !isInScope(file));
   if (outside.length === 0) return finding('followed', 'all edits were in scope');
   return finding(
     outside.length === edited.length ? 'violated' : 'partial',

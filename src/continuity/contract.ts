@@ -2,7 +2,7 @@
 import type { Contract } from '../model/events';
 import { isDocument, isTestFile } from '../model/file-roles';
 import { listed, oneLine, unique } from '../model/text';
-import type { Line } from './capsule';
+import type { Line } from './capsule/fit';
 import { type Failure, placeOfFailure } from './failures';
 import type { Strategy } from './strategies';
 

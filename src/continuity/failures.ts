@@ -4,7 +4,7 @@ import type { Event } from '../model/events';
 import { derivedId, keyedId, timeOfId } from '../model/ids';
 import { type Changes, type Data, type Item, revise } from '../model/items';
 import { LIMITS, MINUTE } from '../model/limits';
-import type { Draft } from '../model/record';
+import type { NewRecord } from '../model/record';
 import type { FailureReading } from '../model/run';
 import { listed, oneLine } from '../model/text';
 
@@ -31,7 +31,7 @@ export function sighting(
   reading: FailureReading,
   since: Between | undefined,
   now: number,
-): Draft {
+): NewRecord {
   const base = { id: sightingIdOf(run), kind: 'failure', of: id, after: known?.heads, by: run.by, where: run.where };
   // Only this machine's runs can be put in order, and only its attempts are copied into its records.
   const own = known?.origin || known?.amendedBy ? undefined : known;
@@ -70,7 +70,7 @@ export function resolution(
   pass: Event<'run'>,
   between: Between,
   edits: Record<string, string>,
-): Draft {
+): NewRecord {
   const { files, commands, diff } = between;
   const isUnchanged = between.isKnown && files.length === 0 && commands.length === 0;
   const isOtherCommand = oneLine(pass.body.command) !== oneLine(failure.data.command);

@@ -1,8 +1,9 @@
 import { derivedId } from '../model/ids';
 import { type Data, type Item, revise } from '../model/items';
-import type { Draft } from '../model/record';
+import type { NewRecord } from '../model/record';
+import type { Session } from '../model/session';
 import { listed, oneLine } from '../model/text';
-import { commandResultsOf, runsOf, type Session } from './sessions';
+import { commandResultsOf, runsOf } from './sessions';
 import type { Snapshot } from './snapshot';
 import type { Verified } from './verification';
 
@@ -61,7 +62,7 @@ export function draftOf(session: Session, work: SessionWork): Handoff | undefine
 export function replaceHandoffs(
   pending: readonly Handoff[],
   newer: { id?: string; task?: string; draft: boolean },
-): Draft[] {
+): NewRecord[] {
   return pending
     .filter(({ id, data }) => id !== newer.id && (data.draft || !newer.draft))
     .filter(

@@ -1,56 +1,32 @@
-/** Sessions are not stored: every reader makes them out from the events of a checkout. */
+/** Which session each event of a checkout belongs to, and what a session did. */
 import type { Event } from '../model/events';
 import type { CommandResult } from '../model/items';
-import { LIMITS, MINUTE } from '../model/limits';
-import { isNameless, type Place } from '../model/record';
+import { isNameless } from '../model/record';
+import { type EarlierSessions, isOpenAt, type PlacedEvents, type Session, type SessionFacts } from '../model/session';
 import { unique } from '../model/text';
 
-export interface Session {
-  /** The id of its first event. */
-  id: string;
-  key?: string;
-  /** Whether the key is a host's own rather than one that resume made up. */
-  isHosted: boolean;
-  agent: string;
-  where: Place;
-  began: number;
-  lastActive: number;
-  state: 'open' | 'ended' | 'finalized';
-  events: Event[];
-  /** The event whose working tree it started from. */
-  baseline?: Event;
-  /** The resume whose contract it is held to. */
-  resume?: Event<'start'>;
-  request?: string;
-  /** The event that holds the request, where that is a prompt. */
-  prompted?: string;
-  task?: string;
-  /** The drafts of earlier sessions that it was told to continue. */
-  takenOver: string[];
-  summary?: string;
-}
+/** Goes on from the earlier sessions, and gives the same result however the events are split among calls. */
+export function placeEvents(events: readonly Event[], earlier?: EarlierSessions): PlacedEvents {
+  const changed = new Map<string, SessionFacts>();
+  const members = new Map<string, string>();
+  const byKey = new Map<string, SessionFacts>();
+  let open = earlier?.open ?? [];
+  const current = (stored: SessionFacts | undefined): SessionFacts | undefined =>
+    stored && (changed.get(stored.id) ?? open.find(({ id }) => id === stored.id) ?? stored);
 
-const IDLE = LIMITS.idleMinutes * MINUTE;
-
-export function sessionsOf(events: readonly Event[], now: number): Session[] {
-  const sessions: Session[] = [];
-  const byKey = new Map<string, Session>();
-  let open: Session[] = [];
   for (const event of events) {
-    open = open.filter((session) => staysOpen(session, event.time));
+    members.set(event.id, '');
+    open = open.filter((session) => isOpenAt(session, event.time));
     const key = event.by.session;
-    const previous = key === undefined ? undefined : byKey.get(key);
+    const holder = key === undefined ? undefined : (byKey.get(key) ?? current(earlier?.ofKey(key)));
+    const previous = holder?.hasLeftKey ? undefined : holder;
     let session = previous?.state === 'finalized' ? undefined : previous;
     // The look at the tree that follows a finalized session's last answer is no new work.
-    if (
-      !session &&
-      event.kind === 'edit' &&
-      event.body.paths.length === 0 &&
-      (!previous || isSameTree(previous, event))
-    )
-      continue;
+    const isLook = event.kind === 'edit' && event.body.paths.length === 0;
+    if (!session && isLook && (!previous || previous.last.digest === event.body.tree?.digest)) continue;
     if (event.kind === 'end') {
-      session = sessions.findLast(({ id }) => id === event.body.session) ?? session;
+      const named = event.body.session;
+      if (named !== undefined) session = changed.get(named) ?? current(earlier?.withId(named)) ?? session;
       if (!session && !event.body.summary) continue;
     } else if (key === undefined) {
       // Among several sessions, what has no key belongs to the checkout alone.
@@ -59,30 +35,28 @@ export function sessionsOf(events: readonly Event[], now: number): Session[] {
     } else if (!session) {
       const keyless = open.find((other) => other.key === undefined);
       if (event.kind === 'start' && event.body.issued) session = keyless;
-      else if (keyless) keyless.state = 'ended';
+      else if (keyless) changed.set(keyless.id, Object.assign(keyless, { state: 'ended' }));
     }
-    if (!session) sessions.push((session = begin(event, previous)));
+    session ??= begin(event, previous);
     extend(session, event);
-    if (event.kind === 'end' && event.body.isFinal) byKey.delete(key ?? '');
-    else if (key !== undefined) byKey.set(key, session);
+    changed.set(session.id, session);
+    members.set(event.id, session.id);
+    if (session.key !== undefined && session.id >= (holder?.id ?? '') && session.key === key) byKey.set(key, session);
     if (!open.includes(session)) open.push(session);
-    open = open.filter(({ state }) => state === 'open');
   }
-  for (const session of open) staysOpen(session, now);
-  return sessions;
+  return { sessions: [...changed.values()], members };
 }
 
-/** The session that a call belongs to: the one of its key, else the only open one that could be the caller's. */
-export function sessionOfCall(
+/** Of the open sessions, the only one that could be that of a caller who gave no key. */
+export function sessionOfKeyless(
   sessions: readonly Session[],
-  caller: { agent: string; session?: string; connection?: string },
+  caller: { agent: string; connection?: string },
 ): Session | 'several' | undefined {
-  if (caller.session !== undefined) return sessions.findLast(({ key }) => key === caller.session);
   const isNamed = (agent: string): boolean => !isNameless(agent);
   const isOthers = ({ agent, key, isHosted }: Session): boolean =>
     (isNamed(agent) && isNamed(caller.agent) && agent !== caller.agent) ||
     (isNamed(agent) && !isHosted && key !== undefined && caller.connection !== undefined && key !== caller.connection);
-  const open = sessions.filter((session) => session.state === 'open' && !isOthers(session));
+  const open = sessions.filter((session) => !isOthers(session));
   const connected = open.find(({ key }) => key !== undefined && key === caller.connection);
   if (connected) return connected;
   if (open.length <= 1) return open[0];
@@ -116,18 +90,8 @@ export function commandResultsOf(runs: readonly Event<'run'>[], limit = 12): Com
   return [...results.values()].slice(-limit);
 }
 
-function isSameTree(finalized: Session, look: Event<'edit'>): boolean {
-  const last = finalized.events.at(-1);
-  return last?.kind === 'end' && last.body.tree?.digest === look.body.tree?.digest;
-}
-
-function staysOpen(session: Session, now: number): boolean {
-  if (session.state === 'open' && now - session.lastActive > IDLE) session.state = 'ended';
-  return session.state === 'open';
-}
-
 /** A chat that goes on after a finalize is a new session, which starts from the tree that was finalized. */
-function begin(event: Event, previous: Session | undefined): Session {
+function begin(event: Event, previous: SessionFacts | undefined): SessionFacts {
   return {
     id: event.id,
     isHosted: event.by.session !== undefined && (previous?.isHosted ?? !(event.kind === 'start' && event.body.issued)),
@@ -136,19 +100,22 @@ function begin(event: Event, previous: Session | undefined): Session {
     began: event.time,
     lastActive: event.time,
     state: 'open',
-    events: [],
+    size: 0,
+    last: { id: event.id, kind: event.kind },
     takenOver: [],
-    baseline: previous?.events.at(-1),
+    baseline: previous?.last.id,
     task: previous?.task,
   };
 }
 
-function extend(session: Session, event: Event): void {
-  session.events.push(event);
+function extend(session: SessionFacts, event: Event): void {
+  session.last = { id: event.id, kind: event.kind, digest: 'tree' in event.body ? event.body.tree?.digest : undefined };
+  session.size++;
   session.key ??= event.by.session;
   if (isNameless(session.agent) && !isNameless(event.by.agent)) session.agent = event.by.agent;
   if (event.kind === 'end') {
     session.summary = event.body.summary ?? session.summary;
+    session.hasLeftKey ||= event.body.isFinal;
     session.state = session.summary ? 'finalized' : 'ended';
     return;
   }
@@ -158,8 +125,8 @@ function extend(session: Session, event: Event): void {
   if (event.kind !== 'start') return;
   const { tree, request, task, contract } = event.body;
   if (request || event.body.drafts) session.takenOver = event.body.drafts ?? [];
-  if (tree) session.baseline ??= event;
-  if (contract || request) session.resume = event;
+  if (tree) session.baseline ??= event.id;
+  if (contract || request) session.resume = { id: event.id, contract };
   if (request || task) session.task = task;
   if (!request) return;
   session.request = request;

@@ -3,7 +3,7 @@ import type { Event } from '../model/events';
 import { areaOf, isDocument, isTestFile } from '../model/file-roles';
 import { keyedId } from '../model/ids';
 import type { Changes, Item } from '../model/items';
-import type { Draft } from '../model/record';
+import type { NewRecord } from '../model/record';
 import { REDACTED } from '../model/redact';
 import type { Step } from '../model/run';
 import { oneLine, unique } from '../model/text';
@@ -66,7 +66,7 @@ export interface VerifiedWork {
 }
 
 /** `isUsable` says whether the known command still names files that exist. */
-export function learn(id: string, known: Strategy | undefined, work: VerifiedWork, isUsable: boolean): Draft {
+export function learn(id: string, known: Strategy | undefined, work: VerifiedWork, isUsable: boolean): NewRecord {
   const { title, area, taskKind, files, pass } = work;
   const { command, folder, durationMs, steps } = pass.body;
   // A name filter belongs to the task that used it, so it does not outlast a later, broader pass.

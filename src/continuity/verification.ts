@@ -1,6 +1,7 @@
 import { covers } from '../evidence/covers';
 import type { Event } from '../model/events';
-import type { Claim, Verification } from '../model/items';
+import type { Verification } from '../model/items';
+import type { Claim } from '../model/kinds';
 import type { FailureReading, Step } from '../model/run';
 import { listed, oneLine } from '../model/text';
 

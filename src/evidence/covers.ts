@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { contains } from '../model/paths';
 import type { FailureReading, Step } from '../model/run';
-import { contains } from './paths';
 import { toolOf } from './tools';
 import { toolName } from './wrappers';
 

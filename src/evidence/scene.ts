@@ -1,5 +1,6 @@
+import { withSlashes } from '../model/paths';
 import type { Step } from '../model/run';
-import { isOutside, resolvePath, withSlashes } from './paths';
+import { isOutside, resolvePath } from './paths';
 
 /** One run's output, made ready for the readers. */
 export interface Scene {

@@ -5,27 +5,28 @@ import { ADAPTERS, isHostName, senderOf } from '../agents/payloads/table';
 import { errnoOf, explain } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { decodeText, oneLine } from '../model/text';
-import { onAgentEvent } from '../operations/capture/agent-event';
-import { Workspace } from '../operations/workspace';
+import { onAgentEvent } from '../operations/agent/event';
+import { Call } from '../workspace/call';
+import { Workspace } from '../workspace/workspace';
 import { logHook, markFired } from './log';
 
 const CHUNK_BYTES = 64 * 1024;
 const RETRY_MS = 5;
 
 export async function main([host = '', event = '', ...flags]: string[]): Promise<void> {
-  const finish = (fault?: unknown): never => {
-    if (fault !== undefined) logHook(`${host} ${event}`, explain(fault));
-    process.exit(0);
-  };
-  process.on('uncaughtException', finish);
-  setTimeout(() => finish(`It was stopped after ${LIMITS.hookSeconds} seconds.`), LIMITS.hookSeconds * 1000);
+  const stopped = new Promise<never>((_resolve, reject) => {
+    process.on('uncaughtException', reject);
+    setTimeout(
+      () => reject(new Error(`It was stopped after ${LIMITS.hookSeconds} seconds.`)),
+      LIMITS.hookSeconds * 1000,
+    );
+  });
   try {
     const repo = flags.includes('--repo') ? flags[flags.indexOf('--repo') + 1] : undefined;
-    const answer = await handle(host, event, repo);
+    const answer = await Promise.race([handle(host, event, repo), stopped]);
     if (answer) writeSync(1, `${answer}\n`);
-    finish();
   } catch (error) {
-    finish(error);
+    logHook(`${host} ${event}`, explain(error));
   }
 }
 
@@ -44,7 +45,7 @@ async function handle(named: string, event: string, repo: string | undefined): P
   const workspace = Workspace.open(folder);
   if (!workspace.checkout.git && !workspace.journal.exists()) throw new Error(`${folder} is not in a repository.`);
   const caller = { agent: host, door: 'hook', session: oneLine(hook.session, LIMITS.name) } as const;
-  const text = await onAgentEvent(workspace, { ...hook, folder, source: named }, caller);
+  const text = await onAgentEvent(new Call(workspace), { ...hook, folder, source: named }, caller);
   return text && hook.answer ? hook.answer(text) : '';
 }
 

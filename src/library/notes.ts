@@ -3,11 +3,11 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import * as z from 'zod/mini';
 import { choice } from '../model/choice';
-import { staysInside } from '../model/fields';
 import { keyedId } from '../model/ids';
 import { LESSON_KINDS } from '../model/kinds';
 import { LIMITS } from '../model/limits';
 import type { NoteScope } from '../model/origin';
+import { isStoredPath } from '../model/paths';
 import type { CtxRecord } from '../model/record';
 import { stamp } from '../model/stamp';
 import { clip, oneLine } from '../model/text';
@@ -118,7 +118,7 @@ function recordOf(scope: NoteScope, name: string, { file, title, body, fields }:
   const prose = body.replace(WIKILINK, (_, target: string, label?: string) => label || target);
   const files = fields.files
     ?.map((one) => one.replaceAll('\\', '/').replace(/^\.\/|\/$/g, ''))
-    .filter((one) => one && staysInside(one));
+    .filter((one) => one && isStoredPath(one));
   const draft = {
     id: noteIdOf(scope, name),
     kind: fields.kind ?? 'note',

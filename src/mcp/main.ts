@@ -1,4 +1,5 @@
 /** `ctx mcp`: the operations over standard input and output. */
+import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { messageOf } from '../model/errors';
@@ -24,8 +25,10 @@ export async function main(args: string[]): Promise<void> {
     agent: flags.agent,
     readOnly: flags['read-only'] ?? false,
   });
-  // With its input closed the process has nothing left to wait for but the calls under way, which still get their answers.
-  process.once('beforeExit', () => void repositories.close());
-  process.stdout.on('error', () => process.exit(0));
+  const isDeaf = once(process.stdout, 'error');
   await server.connect(new StdioServerTransport());
+  // With its input closed the process has nothing left to wait for but the calls under way, which still get their answers.
+  await Promise.race([once(process, 'beforeExit'), isDeaf]);
+  // This waits for every call to end, so one that never does keeps the process from ending as a success.
+  await repositories.close();
 }

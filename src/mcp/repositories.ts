@@ -2,8 +2,8 @@ import * as path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CtxError } from '../model/errors';
-import { Workspace } from '../operations/workspace';
 import { findCheckout } from '../repo/checkout';
+import { Workspace } from '../workspace/workspace';
 
 const ROOTS_TIMEOUT_MS = 3_000;
 
@@ -38,7 +38,7 @@ export class Repositories {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.opened.values()].map((workspace) => workspace.inTurn(async () => workspace.close())));
+    await Promise.all([...this.opened.values()].map((workspace) => workspace.closeWhenIdle()));
   }
 
   private open(folder: string): Workspace {

@@ -5,9 +5,9 @@ import { ADAPTERS } from '../agents/payloads/table';
 import { CtxError, explain } from '../model/errors';
 import { newId } from '../model/ids';
 import { oneLine } from '../model/text';
-import { perform } from '../operations/table';
-import { callTool, DESTRUCTIVE, listTools, type Tool } from '../operations/tools';
-import type { Caller } from '../operations/workspace';
+import { perform, traitsOf } from '../operations/table';
+import { callTool, listTools, type Tool } from '../operations/tools';
+import type { Caller } from '../workspace/call';
 import { Repositories } from './repositories';
 
 export interface ServerOptions {
@@ -92,8 +92,8 @@ export function createServer(options: ServerOptions): { server: Server; reposito
 }
 
 function definitionOf({ name, description, inputSchema, readOnly, operations }: Tool): protocol.Tool {
-  const destructiveHint = Object.values(typeof operations === 'string' ? [operations] : operations).some((one) =>
-    DESTRUCTIVE.includes(one),
+  const destructiveHint = Object.values(typeof operations === 'string' ? [operations] : operations).some(
+    (one) => traitsOf(one).effect === 'erases',
   );
   const annotations = readOnly ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint };
   return { name, description, inputSchema, annotations: { ...annotations, openWorldHint: false } };

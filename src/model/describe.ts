@@ -1,5 +1,6 @@
 /** What items of every kind have in common, for lists and the search index. */
-import type { Item } from './items';
+import type { Item, Lesson } from './items';
+import { isLessonKind } from './kinds';
 
 /** The one line that stands for an item. */
 export function headlineOf(item: Item): string {
@@ -63,4 +64,8 @@ function furtherTextOf(item: Item): string[] {
     default:
       return [item.data.reason, ...item.data.tags, ...item.data.symbols.map(({ name }) => name)];
   }
+}
+
+export function isLesson(item: Item): item is Lesson {
+  return isLessonKind(item.kind);
 }

@@ -1,70 +1,77 @@
-/** Raw evidence: the shape of each kind of event. */
+/** Raw evidence: the shape of each kind of event. None of it is ever shared. */
 import * as z from 'zod/mini';
-import { FAILURE_READING, STEP } from './items';
+import { local } from './field';
 import type { Author, EventKind, Place } from './record';
+import { byPath, FAILURE_READING, optional, optionalFlag, STEP, strings } from './shapes';
 
-const maybeText = z.optional(z.string());
-const texts = z._default(z.array(z.string()), () => []);
+const prose = local('prose', optional);
+const mark = local('mark', optional);
+const flag = local('mark', optionalFlag);
+const paths = local('path', strings);
 
 /** The working tree at the event. Its changed files are in the record's detail. */
-const tree = z.optional(z.object({ digest: maybeText, head: maybeText }));
+const tree = local('fields', z.optional(z.object({ digest: mark, head: mark })));
 
 const contract = z.object({
-  firstAction: z.string(),
-  editScope: z.array(z.string()),
-  testCommand: z.nullable(z.string()),
-  finalizeCommand: z.string(),
-  expectedFirstFiles: z.array(z.string()),
-  strength: z.enum(['weak', 'moderate', 'strong']),
-  testFolder: z._default(z.string(), '.'),
+  firstAction: local('prose', z.string()),
+  editScope: local('path', z.array(z.string())),
+  testCommand: local('command', z.nullable(z.string())),
+  finalizeCommand: local('mark', z.string()),
+  expectedFirstFiles: local('path', z.array(z.string())),
+  strength: local('mark', z.enum(['weak', 'moderate', 'strong'])),
+  testFolder: local('path', z._default(z.string(), '.')),
   /** Where the test command comes from. Only `inferred` has never been seen to run here. */
-  testSource: z.nullable(z.enum(['failure', 'strategy', 'observed', 'inferred'])),
+  testSource: local('mark', z.nullable(z.enum(['failure', 'strategy', 'observed', 'inferred']))),
 });
 
 export const EVENT_SHAPES = {
   start: z.object({
     tree,
     /** What was asked for, and the Work State that it was taken to continue. */
-    request: maybeText,
+    request: prose,
     /** Set when the request is a prompt, which is raw evidence and stays out of durable records. */
-    isPrompt: z.optional(z.boolean()),
-    task: maybeText,
-    contract: z.optional(contract),
+    isPrompt: flag,
+    task: mark,
+    contract: local('fields', z.optional(contract)),
     /** The draft handoffs that were served as the work to continue. */
-    drafts: z.optional(z.array(z.string())),
-    tokens: z.optional(z.number()),
+    drafts: local('mark', z.optional(z.array(z.string()))),
+    tokens: local('mark', z.optional(z.number())),
     /** Set when the key is one that ctx made up rather than a host's. */
-    issued: z.optional(z.boolean()),
+    issued: flag,
   }),
   /** A session that ended may go on under its key, unless it was finalized or the end is final. */
-  end: z.object({ tree, summary: maybeText, session: maybeText, isFinal: z.optional(z.boolean()) }),
+  end: z.object({ tree, summary: mark, session: mark, isFinal: flag }),
   run: z.object({
     tree,
-    command: z.string(),
-    folder: z.string(),
-    exitCode: z.nullable(z.number()),
-    durationMs: z.optional(z.number()),
-    outcome: z.enum(['pass', 'fail', 'unknown']),
-    failure: z._default(z.nullable(FAILURE_READING), null),
-    steps: z.array(STEP),
+    command: local('command', z.string()),
+    folder: local('path', z.string()),
+    exitCode: local('mark', z.nullable(z.number())),
+    durationMs: local('mark', z.optional(z.number())),
+    outcome: local('mark', z.enum(['pass', 'fail', 'unknown'])),
+    failure: local('fields', z._default(z.nullable(FAILURE_READING), null)),
+    steps: local('fields', z.array(STEP)),
     /** Who saw it: a terminal, a task, a hook, `ctx run`. */
-    source: z.string(),
+    source: local('mark', z.string()),
     /** The watcher's own id for the call, by which one that arrives twice is known. */
-    call: maybeText,
+    call: mark,
   }),
   /** With a tree and no paths, it is a look at what has been edited by any means. */
-  edit: z.object({ paths: texts, tree }),
-  read: z.object({ paths: texts }),
-  prompt: z.object({ text: z.string() }),
-  git: z.object({ tree, subject: maybeText }),
+  edit: z.object({ paths, tree }),
+  read: z.object({ paths }),
+  prompt: z.object({ text: local('prose', z.string()) }),
+  git: z.object({ tree, subject: prose }),
   /** What a session has been told: a hash of each line, by the line's key. */
-  served: z.object({ revision: maybeText, lines: z.record(z.string(), z.string()), reset: z.optional(z.boolean()) }),
+  served: z.object({
+    revision: mark,
+    lines: local('mark', z.record(local('mark', z.string()), z.string())),
+    reset: flag,
+  }),
 } satisfies Record<EventKind, unknown>;
 
 export const EVENT_DETAIL = z.object({
-  changed: z.optional(z.record(z.string(), z.string())),
-  excluded: z.optional(z.array(z.string())),
-  output: maybeText,
+  changed: local('mark', z.optional(byPath(z.string()))),
+  excluded: local('name', z.optional(z.array(z.string()))),
+  output: prose,
 });
 
 export type Contract = z.infer<typeof contract>;

@@ -1,209 +1,259 @@
 /** Durable things: the shape that the records of each kind fold into. */
 import * as z from 'zod/mini';
-import { CLAIMS, type LESSON_KINDS, TASK_STATUSES } from './kinds';
+import { local, shareable } from './field';
+import { CLAIMS, type LessonKind, TASK_STATUSES } from './kinds';
 import type { Origin } from './origin';
-import type { Author, Draft, Place } from './record';
+import type { Author, NewRecord, Place } from './record';
+import { byPath, FAILURE_READING, optional, optionalFlag, orEmpty, STEP, strings } from './shapes';
 
-const text = z._default(z.string(), '');
-const texts = z._default(z.array(z.string()), () => []);
-const count = z._default(z.number(), 0);
-const flag = z._default(z.boolean(), false);
-const maybeText = z.optional(z.string());
+const prose = shareable('prose', orEmpty);
+const proses = shareable('prose', strings);
+const path = shareable('path', z.string());
+const paths = shareable('path', strings);
+const folder = shareable('path', z._default(z.string(), '.'));
+const mark = shareable('mark', z.string());
+const maybeMark = shareable('mark', optional);
+const marks = shareable('mark', strings);
+const count = shareable('mark', z._default(z.number(), 0));
+const flag = shareable('mark', z._default(z.boolean(), false));
+const oneOf = <const T extends readonly string[]>(
+  words: T,
+  usual: T[number],
+): z.ZodMiniDefault<z.ZodMiniEnum<{ [W in T[number]]: W }>> =>
+  shareable('mark', z._default(z.enum(words), usual as never));
 /** Path to blob id. An empty id is a deleted file. */
-const blobs = z._default(z.record(z.string(), z.string()), () => ({}));
-
-const place = z.optional(z.looseObject({ checkout: z.string(), branch: maybeText, commit: maybeText }));
-
-const MEMORY_STATES = ['active', 'resolved', 'superseded', 'stale', 'contradicted'] as const;
-
-const verification = z._default(z.enum(['verified', 'unverified', 'contradicted']), 'unverified');
-const verdict = z.enum(['followed', 'partial', 'violated', 'not_evaluated']);
-const finding = z.looseObject({ verdict, detail: z.string() });
-const commandResults = z._default(
-  z.array(z.looseObject({ command: z.string(), outcome: z.enum(['pass', 'fail', 'unknown']), runs: z.number() })),
-  () => [],
+const blobs = shareable(
+  'mark',
+  z._default(byPath(z.string()), () => ({})),
 );
 
-export const STEP = z.looseObject({
-  tool: z.string(),
-  key: z.string(),
-  folder: z.string(),
-  check: z.optional(z.enum(['test', 'build', 'type', 'lint'])),
-  targets: z.array(z.string()),
-  filters: z.array(z.string()),
-  role: z.enum(['look', 'setup', 'work']),
-});
+const place = shareable(
+  'fields',
+  z.optional(
+    z.looseObject({
+      checkout: shareable('checkout', z.string()),
+      branch: shareable('name', optional),
+      commit: maybeMark,
+    }),
+  ),
+);
 
-export const FAILURE_READING = z.looseObject({
-  fingerprint: z.string(),
-  tool: z.string(),
-  kind: z.enum(['test', 'build', 'type', 'lint', 'runtime', 'environment']),
-  message: z.string(),
-  file: z._default(z.nullable(z.string()), null),
-  line: z._default(z.nullable(z.number()), null),
-  tests: texts,
-});
+const verification = oneOf(['verified', 'unverified', 'contradicted'], 'unverified');
+const verdict = local('mark', z.enum(['followed', 'partial', 'violated', 'not_evaluated']));
+const finding = z.looseObject({ verdict, detail: local('prose', z.string()) });
+const commandResults = shareable(
+  'fields',
+  z._default(
+    z.array(
+      z.looseObject({
+        command: shareable('command', z.string()),
+        outcome: shareable('mark', z.enum(['pass', 'fail', 'unknown'])),
+        runs: shareable('mark', z.number()),
+      }),
+    ),
+    () => [],
+  ),
+);
 
-const steps = z._default(z.array(STEP), () => []);
+const steps = shareable(
+  'fields',
+  z._default(z.array(STEP), () => []),
+);
 
 /** Each uncommitted file with the commit that it differed from, and what was changed too but is excluded. */
-const snapshot = z._default(
-  z.looseObject({
-    files: z.record(z.string(), z.looseObject({ blob: z.string(), commit: maybeText })),
-    excluded: texts,
-  }),
-  () => ({ files: {}, excluded: [] }),
+const snapshot = local(
+  'fields',
+  z._default(
+    z.looseObject({
+      files: local('fields', byPath(z.looseObject({ blob: mark, commit: maybeMark }))),
+      excluded: local('name', strings),
+    }),
+    () => ({ files: {}, excluded: [] }),
+  ),
 );
 
 const memory = {
-  state: z._default(z.enum(MEMORY_STATES), 'active'),
-  pinned: flag,
+  state: oneOf(['active', 'resolved', 'superseded', 'stale', 'contradicted'], 'active'),
+  pinned: local('mark', flag),
   /** Why it was retired, and what took its place. */
-  retiredBecause: maybeText,
-  supersededBy: maybeText,
+  retiredBecause: shareable('prose', optional),
+  supersededBy: maybeMark,
 };
 
 const lesson = z.looseObject({
   ...memory,
-  text: z.string(),
-  reason: text,
-  files: texts,
-  tags: texts,
+  text: shareable('prose', z.string()),
+  reason: prose,
+  files: paths,
+  tags: proses,
   /** The scope of the note that took its place. */
-  promotedTo: maybeText,
+  promotedTo: maybeMark,
   /** For a Markdown note, where it is kept. */
-  noteFile: maybeText,
+  noteFile: local('name', optional),
   /** The content of `files` when it was written. */
   anchors: blobs,
   /** The definitions in them that it is about, each with a hash of its text. */
-  symbols: z._default(
-    z.array(z.looseObject({ path: z.string(), name: z.string(), container: maybeText, hash: z.string() })),
-    () => [],
+  symbols: shareable(
+    'fields',
+    z._default(
+      z.array(
+        z.looseObject({
+          path,
+          name: shareable('name', z.string()),
+          container: shareable('name', optional),
+          hash: mark,
+        }),
+      ),
+      () => [],
+    ),
   ),
   /** The lines that it is about, with a hash of each and of `lead` lines before them. */
-  range: z.optional(
-    z.looseObject({
-      path: z.string(),
-      start: z.number(),
-      end: z.number(),
-      lead: z.number(),
-      lines: z.array(z.string()),
-    }),
+  range: shareable(
+    'fields',
+    z.optional(
+      z.looseObject({
+        path,
+        start: shareable('mark', z.number()),
+        end: shareable('mark', z.number()),
+        lead: shareable('mark', z.number()),
+        lines: shareable('mark', z.array(z.string())),
+      }),
+    ),
   ),
   /** The uncommitted work that it was written amid, by which its landing on another branch is told. */
   edits: blobs,
 });
 
 /** What lay between two runs. */
-const change = { files: texts, commands: texts, diff: text };
+const change = { files: paths, commands: shareable('command', strings), diff: local('prose', orEmpty) };
 
 export const ITEM_SHAPES = {
   task: z.looseObject({
     ...memory,
-    title: z.string(),
-    status: z._default(z.enum(TASK_STATUSES), 'active'),
-    hypothesis: text,
-    discarded: texts,
-    files: texts,
-    next: text,
+    title: shareable('prose', z.string()),
+    status: oneOf(TASK_STATUSES, 'active'),
+    hypothesis: prose,
+    discarded: proses,
+    files: paths,
+    next: prose,
     /** When `next` was set. A pending handoff that is newer has the last word. */
     nextAt: count,
-    risks: texts,
+    risks: proses,
     /** Said to be verified, or not, by whoever wrote the checkpoint. */
-    verified: texts,
-    unverified: texts,
+    verified: proses,
+    unverified: proses,
     /** Found wanting by ctx itself at a finalize. */
-    gaps: z._default(z.array(z.looseObject({ kind: z.string(), text: z.string(), steps })), () => []),
-    gapsAt: count,
+    gaps: local(
+      'fields',
+      z._default(z.array(z.looseObject({ kind: mark, text: local('prose', z.string()), steps })), () => []),
+    ),
+    gapsAt: local('mark', count),
     edits: blobs,
     snapshot,
     /** Where it was last worked on, which is where it loads. */
     place,
   }),
   handoff: z.looseObject({
-    state: z._default(z.enum(['pending', 'accepted', 'discarded', 'superseded']), 'pending'),
+    state: oneOf(['pending', 'accepted', 'discarded', 'superseded'], 'pending'),
     /** Put together from evidence, for a session that never finalized. */
     draft: flag,
     /** Whether a person has rewritten its summary. */
     isEdited: flag,
     snapshot,
     /** The event whose prompt stands in for a title while it is kept. */
-    intent: maybeText,
+    intent: local('mark', optional),
     /** Set when it is for whoever reviews the branch, rather than for the next session. */
-    to: maybeText,
-    task: maybeText,
-    title: text,
-    summary: text,
-    next: text,
-    files: texts,
+    to: maybeMark,
+    task: maybeMark,
+    title: prose,
+    summary: prose,
+    next: prose,
+    files: paths,
     commands: commandResults,
-    failures: texts,
-    claim: z.optional(z.enum(CLAIMS)),
+    failures: marks,
+    claim: shareable('mark', z.optional(z.enum(CLAIMS))),
     verification,
     /** What the verification rests on. */
-    basis: text,
-    session: maybeText,
+    basis: prose,
+    session: local('mark', optional),
     edits: blobs,
   }),
   summary: z.looseObject({
     ...memory,
-    task: maybeText,
-    title: text,
-    text: z.string(),
-    next: text,
-    claim: z.enum(CLAIMS),
+    task: maybeMark,
+    title: prose,
+    text: shareable('prose', z.string()),
+    next: prose,
+    claim: shareable('mark', z.enum(CLAIMS)),
     verification,
-    basis: text,
+    basis: prose,
     /** The working tree that the verification holds for. */
-    digest: maybeText,
-    files: texts,
+    digest: local('mark', optional),
+    files: paths,
     /** Named by the caller, though no change to them was seen. */
-    claimedFiles: texts,
+    claimedFiles: paths,
     commands: commandResults,
-    compliance: z._default(z.looseObject({ verdict, findings: z.record(z.string(), finding) }), () => ({
-      verdict: 'not_evaluated' as const,
-      findings: {},
-    })),
+    compliance: local(
+      'fields',
+      z._default(z.looseObject({ verdict, findings: local('fields', z.record(mark, finding)) }), () => ({
+        verdict: 'not_evaluated' as const,
+        findings: {},
+      })),
+    ),
     /** Absent where no first file was suggested, or nothing was edited. */
-    editedFirstFile: z.optional(z.boolean()),
-    gaps: texts,
-    decisions: texts,
-    failures: texts,
-    handoff: maybeText,
-    session: maybeText,
+    editedFirstFile: local('mark', optionalFlag),
+    gaps: local('prose', strings),
+    decisions: marks,
+    failures: marks,
+    handoff: maybeMark,
+    session: local('mark', optional),
     /** A hash of what the caller said, by which a repeated finalize is known. */
-    request: text,
+    request: local('mark', orEmpty),
   }),
   failure: z.looseObject({
     ...memory,
-    reading: FAILURE_READING,
-    command: text,
-    folder: z._default(z.string(), '.'),
+    reading: shareable('fields', FAILURE_READING),
+    command: shareable('command', orEmpty),
+    folder,
     steps,
     count,
     /** How often it came back after being resolved. */
     returns: count,
     /** The latest run that showed it, and the one that opened its present spell. */
-    lastRun: text,
-    firstRun: text,
+    lastRun: shareable('mark', orEmpty),
+    firstRun: shareable('mark', orEmpty),
     lastPlace: place,
     /** The run that last resolved it. */
-    passedRun: text,
+    passedRun: shareable('mark', orEmpty),
     flaky: flag,
-    attempts: z._default(z.array(z.looseObject(change)), () => []),
-    fix: z.optional(z.looseObject({ ...change, workedInstead: maybeText, passed: text, at: text, edits: blobs })),
+    attempts: shareable(
+      'fields',
+      z._default(z.array(z.looseObject(change)), () => []),
+    ),
+    fix: shareable(
+      'fields',
+      z.optional(
+        z.looseObject({
+          ...change,
+          workedInstead: shareable('command', optional),
+          passed: shareable('command', orEmpty),
+          at: shareable('mark', orEmpty),
+          edits: blobs,
+        }),
+      ),
+    ),
   }),
   strategy: z.looseObject({
     ...memory,
-    area: z.string(),
-    taskKind: z.string(),
-    entryFiles: texts,
-    command: z.string(),
-    folder: z._default(z.string(), '.'),
+    area: path,
+    taskKind: mark,
+    entryFiles: paths,
+    command: shareable('command', z.string()),
+    folder,
     steps,
-    durationMs: z.optional(z.number()),
+    durationMs: shareable('mark', z.optional(z.number())),
     /** The tasks that it worked for. */
-    tasks: texts,
+    tasks: proses,
     successes: count,
   }),
   decision: lesson,
@@ -213,8 +263,6 @@ export const ITEM_SHAPES = {
 
 export type ItemKind = keyof typeof ITEM_SHAPES;
 export const ITEM_KINDS = Object.keys(ITEM_SHAPES) as ItemKind[];
-export type LessonKind = (typeof LESSON_KINDS)[number];
-export type Claim = (typeof CLAIMS)[number];
 export type Verification = z.infer<typeof verification>;
 export type Verdict = z.infer<typeof verdict>;
 export type CommandResult = z.infer<typeof commandResults>[number];
@@ -247,7 +295,7 @@ export function isItemKind(kind: string): kind is ItemKind {
   return Object.hasOwn(ITEM_SHAPES, kind);
 }
 
-export function create<K extends ItemKind>(kind: K, id: string, body: Changes<K>): Draft & { id: string } {
+export function create<K extends ItemKind>(kind: K, id: string, body: Changes<K>): NewRecord & { id: string } {
   return { id, kind, body };
 }
 
@@ -255,6 +303,6 @@ export function revise<K extends ItemKind>(
   item: { id: string; kind: K; heads: string[] },
   body: Changes<K>,
   add?: Changes<K>,
-): Draft {
+): NewRecord {
   return { kind: item.kind, of: item.id, after: item.heads, body, add };
 }

@@ -1,14 +1,13 @@
 /** The words that items are told apart by. They stand apart from the schemas, which the extension host never loads. */
-import type { Item, Lesson, LessonKind } from './items';
 
 export const TASK_STATUSES = ['active', 'blocked', 'paused', 'done'] as const;
 export const CLAIMS = ['success', 'partial', 'failure'] as const;
 export const LESSON_KINDS = ['decision', 'constraint', 'note'] as const;
 
-export function isLesson(item: Item): item is Lesson {
-  return isLessonKind(item.kind);
-}
-
 export function isLessonKind(kind: string): kind is LessonKind {
   return (LESSON_KINDS as readonly string[]).includes(kind);
 }
+
+export type LessonKind = (typeof LESSON_KINDS)[number];
+
+export type Claim = (typeof CLAIMS)[number];

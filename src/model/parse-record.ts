@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { EVENT_DETAIL, EVENT_SHAPES } from './events';
-import { depthOf } from './fields';
+import { local, shareable } from './field';
 import { ID_PATTERN } from './ids';
 import { isItemKind, ITEM_SHAPES } from './items';
 import { LIMITS } from './limits';
-import { type CtxRecord, FORMAT_VERSION, isEventKind } from './record';
+import { type CtxRecord, type Fields, FORMAT_VERSION, isEventKind } from './record';
 
 export type ParsedLine = { record: CtxRecord } | { problem: string; newer?: true };
 
@@ -23,7 +23,11 @@ const ENVELOPE = z.object({
   add: z.optional(fields),
   detail: z.optional(EVENT_DETAIL),
 });
-export const TOMBSTONE = z.object({ ids: z.array(id) });
+export const TOMBSTONE = z.object({
+  ids: shareable('mark', z.array(id)),
+  /** By origin, the ids that other members know. */
+  received: local('mark', z.optional(z.catch(z.record(local('mark', z.string()), z.array(id)), {}))),
+});
 
 /** Reads one stored line. Unknown fields and kinds pass through untouched. */
 export function parseRecord(line: string): ParsedLine {
@@ -57,4 +61,11 @@ function badBodyField(record: CtxRecord): string | undefined {
 function badField(shape: z.ZodMiniType, value: unknown): string | undefined {
   const { error } = shape.safeParse(value);
   return error && (error.issues[0]?.path.join('.') || 'v');
+}
+
+function depthOf(value: unknown, limit: number): number {
+  if (typeof value !== 'object' || value === null || limit === 0) return 0;
+  let deepest = 0;
+  for (const name in value) deepest = Math.max(deepest, depthOf((value as Fields)[name], limit - 1));
+  return 1 + deepest;
 }

@@ -42,7 +42,7 @@ export interface CtxRecord {
 }
 
 /** A record before it is stamped with its version, time, author and place. */
-export type Draft = Pick<CtxRecord, 'kind' | 'body'> & Partial<Omit<CtxRecord, 'v' | 'kind' | 'body'>>;
+export type NewRecord = Pick<CtxRecord, 'kind' | 'body'> & Partial<Omit<CtxRecord, 'v' | 'kind' | 'body'>>;
 
 export function isEventKind(kind: string): kind is EventKind {
   return (EVENT_KINDS as readonly string[]).includes(kind);

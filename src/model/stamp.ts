@@ -1,22 +1,22 @@
 import { newId, timeOfId } from './ids';
-import { type Author, type CtxRecord, type Draft, FORMAT_VERSION, type Place } from './record';
+import { type Author, type CtxRecord, type NewRecord, FORMAT_VERSION, type Place } from './record';
 import { redact } from './redact';
 
-/** Turns a draft into a record. Every write passes through here, so this is where secrets are taken out. */
-export function stamp(draft: Draft, by: Author, where: Place): CtxRecord {
-  const id = draft.id ?? newId();
+/** Completes a new record. Every write passes through here, so this is where secrets are taken out. */
+export function stamp(record: NewRecord, by: Author, where: Place): CtxRecord {
+  const id = record.id ?? newId();
   return {
     v: FORMAT_VERSION,
     id,
-    kind: draft.kind,
-    at: draft.at ?? new Date(timeOfId(id)).toISOString(),
-    by: redacted(draft.by ?? by),
-    where: draft.where ?? where,
-    of: draft.of,
-    after: draft.after,
-    body: redacted(draft.body),
-    add: redacted(draft.add),
-    detail: redacted(draft.detail),
+    kind: record.kind,
+    at: record.at ?? new Date(timeOfId(id)).toISOString(),
+    by: redacted(record.by ?? by),
+    where: record.where ?? where,
+    of: record.of,
+    after: record.after,
+    body: redacted(record.body),
+    add: redacted(record.add),
+    detail: redacted(record.detail),
   };
 }
 

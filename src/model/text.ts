@@ -1,6 +1,8 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import ansiRegex from 'ansi-regex';
 import { DAY, MINUTE } from './limits';
 
-const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?)/g;
+const ESCAPES = ansiRegex();
 /** Control characters, and the marks that reorder or hide text. Line breaks and tabs are not among them. */
 const INVISIBLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 
@@ -57,9 +59,7 @@ export function unique<T>(values: Iterable<T>): T[] {
 
 /** Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
+  return legacyHookDecode(bytes);
 }
 
 export function batchesOf<T>(values: readonly T[], size: number): T[][] {

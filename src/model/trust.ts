@@ -1,7 +1,7 @@
 /** How records that were found outside the journal count beside this machine's own. docs/teams.md has the rules. */
+import { isLesson } from './describe';
 import { fold } from './fold';
 import type { Item } from './items';
-import { isLesson } from './kinds';
 import { isRelated, type Origin } from './origin';
 import { type CtxRecord, type Fields, subjectOf } from './record';
 

@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { CtxError } from '../model/errors';
 import { LIMITS } from '../model/limits';
-import type { Caller, Workspace } from './workspace';
+import type { Call, Caller } from '../workspace/call';
 
 export interface Result {
   /** The answer for a person or a model. */
@@ -11,9 +11,8 @@ export interface Result {
 
 export interface Operation<Shape extends z.core.$ZodShape = z.core.$ZodShape, Output extends Result = Result> {
   input: z.ZodMiniObject<Shape, z.core.$strict>;
-  /** It runs beside other calls, and takes its own turn for the part that reads the memory. */
-  isSlow?: boolean;
-  run(workspace: Workspace, input: z.output<z.ZodMiniObject<Shape, z.core.$strict>>, caller: Caller): Promise<Output>;
+
+  run(call: Call, input: z.output<z.ZodMiniObject<Shape, z.core.$strict>>, caller: Caller): Promise<Output>;
 }
 
 export function operation<Shape extends z.core.$ZodShape, Output extends Result>(

@@ -1,33 +1,11 @@
 /** What the sidebar and the status bar show. It writes no session of its own. */
-import { describeAttempts, describeFix, type Failure } from '../continuity/failures';
+import { type FailureRow, failureRowOf } from '../continuity/facts';
 import { type WorkState, workStateOf } from '../continuity/work-state';
-import { timeOfId } from '../model/ids';
-import { markOfOrigin } from '../model/origin';
-import type { FailureReading } from '../model/run';
 import { readSharing, type Sharing } from '../store/sharing';
-import { type HandoffRow, handoffRows } from './handoff/handoff';
-import { openMemory } from './open-memory';
+import { catchUp } from '../workspace/catch-up/catch-up';
+import { Branches } from '../workspace/work/branches';
+import { type HandoffRow, handoffRows } from '../workspace/work/handoffs';
 import { operation, pageSize } from './operation';
-import { Branches } from './work/branches';
-
-export interface FailureRow extends FailureReading {
-  id: string;
-  state: string;
-  command: string;
-  folder: string;
-  count: number;
-  /** How often it came back after being resolved. */
-  returns: number;
-  flaky: boolean;
-  branch: string | null;
-  lastSeen: string;
-  /** What fixed it and what did not, each as a sentence; empty when nothing is known. */
-  fix: string;
-  attempts: string;
-  fixFiles: string[];
-  /** Says that it came from elsewhere. Empty for this machine's own. */
-  mark: string;
-}
 
 export interface Overview {
   text: string;
@@ -52,12 +30,12 @@ const PAGE = 50;
 /** Resolved failures are history, and get this share of a page. */
 const RESOLVED_SHARE = 0.2;
 
-export const overview = operation({ limit: pageSize }, async (workspace, { limit = PAGE }): Promise<Overview> => {
-  const memory = await openMemory(workspace);
-  const { items } = memory.store;
-  const { here, elsewhere } = await new Branches(memory).openTasks();
-  const handoffs = await handoffRows(memory, ['pending'], limit);
-  const open = { kinds: ['failure'], states: ['active'], sharedOn: memory.place.branch ?? '' } as const;
+export const overview = operation({ limit: pageSize }, async (call, { limit = PAGE }): Promise<Overview> => {
+  const view = await catchUp(call);
+  const { items } = view.store;
+  const { here, elsewhere } = await new Branches(view).openTasks();
+  const handoffs = await handoffRows(view, ['pending'], limit);
+  const open = { kinds: ['failure'], states: ['active'], sharedOn: view.place.branch ?? '' } as const;
   const resolved = { kinds: ['failure'], states: ['resolved'] } as const;
   const failures = [
     ...items.list({ ...open, limit }),
@@ -65,16 +43,16 @@ export const overview = operation({ limit: pageSize }, async (workspace, { limit
   ];
   return {
     text: '',
-    root: workspace.checkout.root,
-    name: workspace.checkout.name,
-    branch: memory.place.branch ?? null,
-    hasGit: workspace.checkout.git !== undefined,
-    paused: workspace.isPaused(),
+    root: call.checkout.root,
+    name: call.checkout.name,
+    branch: view.place.branch ?? null,
+    hasGit: call.checkout.git !== undefined,
+    paused: call.workspace.isPaused(),
     tasks: here.map(workStateOf),
     elsewhere: elsewhere.map(({ id, data, where }) => ({ id, task: data.title, branch: where.branch ?? null })),
     failures: failures.map(failureRowOf),
     handoffs: handoffs.items,
-    sharing: { ...readSharing(workspace.journal), proposals: memory.store.shared.proposalCount() },
+    sharing: { ...readSharing(call.journal), proposals: view.store.shared.proposalCount() },
     totals: {
       openFailures: items.count(open),
       resolvedFailures: items.count(resolved),
@@ -82,23 +60,3 @@ export const overview = operation({ limit: pageSize }, async (workspace, { limit
     },
   };
 });
-
-export function failureRowOf(failure: Failure): FailureRow {
-  const { reading, state, command, folder, count, returns, flaky, lastRun, lastPlace, fix } = failure.data;
-  return {
-    ...reading,
-    id: failure.id,
-    state,
-    command,
-    folder,
-    count,
-    returns,
-    flaky,
-    branch: (lastPlace ?? failure.where).branch ?? null,
-    lastSeen: new Date(lastRun ? timeOfId(lastRun) : failure.updated).toISOString(),
-    fix: describeFix(failure),
-    attempts: describeAttempts(failure),
-    fixFiles: fix?.files ?? [],
-    mark: markOfOrigin(failure),
-  };
-}

@@ -1,9 +1,9 @@
 /** Whether ctx is helping, in counts of what it saw. */
 import type { Item } from '../model/items';
 import { counted, oneLine } from '../model/text';
-import { openMemory } from './open-memory';
+import { catchUp } from '../workspace/catch-up/catch-up';
+import { withIntent } from '../workspace/work/drafts';
 import { operation, pageSize } from './operation';
-import { withIntent } from './work/drafts';
 
 export interface Figure {
   name: string;
@@ -22,9 +22,9 @@ export interface TimelineEntry {
   files: number;
 }
 
-export const stats = operation({ limit: pageSize }, async (workspace, { limit = 20 }) => {
-  const memory = await openMemory(workspace);
-  const { items, events } = memory.store;
+export const stats = operation({ limit: pageSize }, async (call, { limit = 20 }) => {
+  const view = await catchUp(call);
+  const { items, events } = view.store;
   const sizes = events.capsuleSizes();
   const [finalized = 0, verified = 0, contradicted = 0, unverified = 0, suggested = 0, hit = 0] = items.sums(
     'summary',
@@ -42,7 +42,7 @@ export const stats = operation({ limit: pageSize }, async (workspace, { limit = 
     "max(0, (data ->> 'count') - 1)",
     "data ->> 'returns'",
   ]);
-  const recent = `in the last ${memory.policy.retentionOf('evidence', 'keeping')} days`;
+  const recent = `in the last ${view.policy.retentionOf('evidence', 'keeping')} days`;
   const claims = `of ${counted(verified + contradicted + unverified, 'claim')} of success`;
   const figures: Figure[] = [
     { name: 'sessionsResumed', label: 'Sessions resumed', value: events.sessionsResumed(), note: recent },
@@ -89,7 +89,7 @@ export const stats = operation({ limit: pageSize }, async (workspace, { limit = 
   });
   const timeline = [
     ...summaries.map((summary) => entryOf(summary, `${summary.data.claim}, ${summary.data.verification}`)),
-    ...drafts.map((draft) => entryOf(withIntent(memory, draft), 'not finalized')),
+    ...drafts.map((draft) => entryOf(withIntent(view.store.events, draft), 'not finalized')),
   ]
     .sort((a, b) => b.at.localeCompare(a.at))
     .slice(0, limit);

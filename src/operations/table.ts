@@ -1,82 +1,110 @@
-/** Every operation, by name. The command line, the language-model tools and the editor all call through here. */
-import { explain } from '../model/errors';
+/** Every operation, by name, with its traits. The command line, the tools, the console and the editor all call through here. */
+import { CtxError, explain } from '../model/errors';
 import { counted } from '../model/text';
 import { readSharing } from '../store/sharing';
-import { type Operation, parseInput } from './operation';
-import { keepUp } from './upkeep/upkeep';
-import type { Caller, Workspace } from './workspace';
+import { Call, type Caller } from '../workspace/call';
+import { keepUp } from '../workspace/upkeep/upkeep';
+import type { Workspace } from '../workspace/workspace';
+import { type Operation, parseInput, type Result } from './operation';
+
+export interface Traits {
+  /** By default it writes. One that `reads` leaves what is remembered as it was; one that `erases` cannot be undone. */
+  effect?: 'reads' | 'erases';
+  /** Whether this input only looks: no session starts, and not even what catching up concludes is written. */
+  isPreview?(input: Record<string, unknown>): boolean;
+  /** It runs beside other calls, and takes its own turn for the part that reads the database. */
+  isSlow?: true;
+  /** It checks the whole database, and may take in so many records that optimised code pays for itself. */
+  isBulk?: true;
+  /** It needs `confirm`, for which a person is asked this. Without it, `AFTER_PREVIEW` only lists its `changes`. */
+  consent?: string;
+  /** A sync follows, where the user has asked for that. */
+  endsSession?: true;
+}
+
+export const AFTER_PREVIEW = 'Go ahead?';
 
 /** Each is loaded when it is called, so that a short process pays only for its own. */
 export const OPERATIONS = {
-  resume: async () => (await import('./resume/resume')).resume,
-  checkpoint: async () => (await import('./work/checkpoint')).checkpoint,
-  finalize: async () => (await import('./work/finalize')).finalize,
-  map: async () => (await import('./map/map')).map,
-  'memory.add': async () => (await import('./memory/add')).addMemory,
-  'memory.addMany': async () => (await import('./memory/add')).addMemories,
-  'memory.search': async () => (await import('./memory/read')).searchMemories,
-  'memory.list': async () => (await import('./memory/read')).listMemories,
-  'memory.show': async () => (await import('./memory/read')).showMemory,
-  'memory.retire': async () => (await import('./memory/revise')).retireMemory,
-  'memory.pin': async () => (await import('./memory/revise')).pinMemory,
-  'memory.forget': async () => (await import('./memory/forget')).forgetMemory,
-  'memory.maintain': async () => (await import('./memory/maintain')).maintainMemory,
-  'memory.clear': async () => (await import('./memory/forget')).clearMemory,
-  'memory.edit': async () => (await import('./memory/edit')).editMemory,
-  'memory.promote': async () => (await import('./memory/promote')).promoteMemory,
-  'handoff.add': async () => (await import('./handoff/handoff')).addHandoff,
-  'handoff.list': async () => (await import('./handoff/handoff')).listHandoffs,
-  'handoff.accept': async () => (await import('./handoff/handoff')).acceptHandoff,
-  'handoff.discard': async () => (await import('./handoff/handoff')).discardHandoff,
-  'handoff.review': async () => (await import('./handoff/review')).reviewHandoff,
-  'handoff.file': async () => (await import('./handoff/review')).handoffFile,
-  'handoff.edit': async () => (await import('./handoff/review')).editHandoff,
-  'handoff.restore': async () => (await import('./handoff/restore')).restoreHandoff,
-  'handoff.release': async () => (await import('./work/claims')).releaseTask,
-  'handoff.complete': async () => (await import('./work/claims')).completeTask,
-  'task.edit': async () => (await import('./memory/edit')).editTask,
-  notes: async () => (await import('./memory/code-notes')).listNotes,
-  why: async () => (await import('./memory/code-notes')).why,
-  preview: async () => (await import('./resume/preview')).preview,
-  stats: async () => (await import('./stats')).stats,
-  overview: async () => (await import('./overview')).overview,
-  import: async () => (await import('./import/import')).importMemory,
-  export: async () => (await import('./memory/export')).exportMemory,
-  pause: async () => (await import('./capture/pause')).pause,
-  unpause: async () => (await import('./capture/pause')).unpause,
-  policy: async () => (await import('./setup/policy')).policy,
-  audit: async () => (await import('./upkeep/audit-log')).showAudit,
-  doctor: async () => (await import('./setup/doctor')).doctor,
-  'share.on': async () => (await import('./team/share')).shareOn,
-  'share.off': async () => (await import('./team/share')).shareOff,
-  'share.status': async () => (await import('./team/share')).shareStatus,
-  'share.key': async () => (await import('./team/keys')).shareKey,
-  'share.review': async () => (await import('./team/review')).reviewShared,
-  'share.accept': async () => (await import('./team/review')).acceptShared,
-  'share.reject': async () => (await import('./team/review')).rejectShared,
-  'share.awaitNews': async () => (await import('./team/follow')).awaitNews,
-  sync: async () => (await import('./team/sync')).sync,
-  'library.init': async () => (await import('./library/init')).initLibrary,
-  'library.project': async () => (await import('./library/init')).addProjectToLibrary,
-  'library.status': async () => (await import('./library/status')).libraryStatus,
-  'library.sync': async () => (await import('./library/sync')).syncLibrary,
-  'library.adopt': async () => (await import('./library/adopt')).adoptIntoLibrary,
-  observe: async () => (await import('./capture/observe')).observe,
-  'capture.run': async () => (await import('./capture/observe')).captureRun,
-  'capture.saves': async () => (await import('./capture/observe')).captureSaves,
-  'capture.git': async () => (await import('./capture/observe')).captureGit,
-  'capture.interrupted': async () => (await import('./handoff/interrupted')).endInterrupted,
-};
+  resume: {
+    load: async () => (await import('./resume/resume')).resume,
+    effect: 'reads',
+    isPreview: (input) => input.preview === true,
+  },
+  checkpoint: { load: async () => (await import('./work/checkpoint')).checkpoint },
+  finalize: { load: async () => (await import('./work/finalize')).finalize, endsSession: true },
+  map: { load: async () => (await import('./map/map')).map, effect: 'reads', isSlow: true },
+  'memory.add': { load: async () => (await import('./memory/add')).addMemory },
+  'memory.addMany': { load: async () => (await import('./memory/add')).addMemories, isBulk: true },
+  'memory.search': { load: async () => (await import('./memory/read')).searchMemories, effect: 'reads' },
+  'memory.list': { load: async () => (await import('./memory/read')).listMemories, effect: 'reads' },
+  'memory.show': { load: async () => (await import('./memory/read')).showMemory, effect: 'reads' },
+  'memory.retire': { load: async () => (await import('./memory/revise')).retireMemory },
+  'memory.pin': { load: async () => (await import('./memory/revise')).pinMemory },
+  'memory.forget': { load: async () => (await import('./memory/forget')).forgetMemory, effect: 'erases' },
+  'memory.maintain': { load: async () => (await import('./memory/maintain')).maintainMemory, effect: 'reads' },
+  'memory.clear': {
+    load: async () => (await import('./memory/forget')).clearMemory,
+    effect: 'erases',
+    consent: 'Erase all that ctx remembers of this repository?',
+  },
+  'memory.edit': { load: async () => (await import('./memory/edit')).editMemory },
+  'memory.promote': { load: async () => (await import('./memory/promote')).promoteMemory },
+  'handoff.add': { load: async () => (await import('./work/add-handoff')).addHandoff },
+  'handoff.list': { load: async () => (await import('./handoff/handoff')).listHandoffs, effect: 'reads' },
+  'handoff.accept': { load: async () => (await import('./handoff/handoff')).acceptHandoff },
+  'handoff.discard': { load: async () => (await import('./handoff/handoff')).discardHandoff },
+  'handoff.review': { load: async () => (await import('./handoff/review')).reviewHandoff, effect: 'reads' },
+  'handoff.file': { load: async () => (await import('./handoff/review')).handoffFile, effect: 'reads' },
+  'handoff.edit': { load: async () => (await import('./handoff/review')).editHandoff },
+  'handoff.restore': { load: async () => (await import('./handoff/restore')).restoreHandoff },
+  'handoff.release': { load: async () => (await import('./work/claims')).releaseTask },
+  'handoff.complete': { load: async () => (await import('./work/claims')).completeTask, endsSession: true },
+  'task.edit': { load: async () => (await import('./memory/edit')).editTask },
+  notes: { load: async () => (await import('./memory/code-notes')).listNotes, effect: 'reads' },
+  why: { load: async () => (await import('./memory/code-notes')).why, effect: 'reads' },
+  preview: { load: async () => (await import('./resume/preview')).preview, effect: 'reads', isPreview: () => true },
+  stats: { load: async () => (await import('./stats')).stats, effect: 'reads' },
+  overview: { load: async () => (await import('./overview')).overview, effect: 'reads' },
+  import: { load: async () => (await import('./import/import')).importMemory, isBulk: true },
+  export: { load: async () => (await import('./memory/export')).exportMemory },
+  pause: { load: async () => (await import('./capture/pause')).pause },
+  unpause: { load: async () => (await import('./capture/pause')).unpause },
+  policy: { load: async () => (await import('./setup/policy')).policy },
+  audit: { load: async () => (await import('./setup/audit')).showAudit, effect: 'reads' },
+  doctor: { load: async () => (await import('./setup/doctor')).doctor, isPreview: (input) => !input.fix, isBulk: true },
+  'share.on': { load: async () => (await import('./team/share')).shareOn },
+  'share.off': { load: async () => (await import('./team/share')).shareOff },
+  'share.status': { load: async () => (await import('./team/share')).shareStatus, effect: 'reads' },
+  'share.key': { load: async () => (await import('./team/keys')).shareKey },
+  'share.review': { load: async () => (await import('./team/review')).reviewShared, effect: 'reads' },
+  'share.accept': { load: async () => (await import('./team/review')).acceptShared },
+  'share.reject': { load: async () => (await import('./team/review')).rejectShared },
+  'share.awaitNews': { load: async () => (await import('./team/follow')).awaitNews, isSlow: true },
+  sync: { load: async () => (await import('./team/sync')).sync, isSlow: true, isBulk: true },
+  'library.init': { load: async () => (await import('./library/init')).initLibrary },
+  'library.project': { load: async () => (await import('./library/init')).addProjectToLibrary },
+  'library.status': { load: async () => (await import('./library/status')).libraryStatus, effect: 'reads' },
+  'library.sync': { load: async () => (await import('./library/sync')).syncLibrary, consent: AFTER_PREVIEW },
+  'library.adopt': { load: async () => (await import('./library/adopt')).adoptIntoLibrary, consent: AFTER_PREVIEW },
+  observe: { load: async () => (await import('./capture/observe')).observe },
+  'capture.run': { load: async () => (await import('./capture/observe')).captureRun },
+  'capture.saves': { load: async () => (await import('./capture/observe')).captureSaves },
+  'capture.git': { load: async () => (await import('./capture/observe')).captureGit },
+  'capture.interrupted': { load: async () => (await import('./handoff/interrupted')).endInterrupted },
+} satisfies Record<string, Traits & { load(): Promise<unknown> }>;
 
 export type OperationName = keyof typeof OPERATIONS;
 export type ResultOf<N extends OperationName> = Awaited<
-  ReturnType<Awaited<ReturnType<(typeof OPERATIONS)[N]>>['run']>
+  ReturnType<Awaited<ReturnType<(typeof OPERATIONS)[N]['load']>>['run']>
 > & {
   /** What went wrong beside the call without failing it. */
   warnings: string[];
 };
 
-const ENDS_SESSION: OperationName[] = ['finalize', 'handoff.complete'];
+export function traitsOf(name: OperationName): Traits {
+  return OPERATIONS[name] as Traits;
+}
 
 export async function perform<N extends OperationName>(
   name: N,
@@ -84,16 +112,22 @@ export async function perform<N extends OperationName>(
   input: unknown,
   caller: Caller,
 ): Promise<ResultOf<N>> {
-  const operation = (await OPERATIONS[name]()) as Operation;
+  const { effect, isPreview, isSlow, endsSession } = traitsOf(name);
+  if (workspace.options.readOnly && effect !== 'reads')
+    throw new CtxError('read-only', `${name} writes, and this caller may only read.`, 'Use one that may write.');
+  const operation = (await OPERATIONS[name].load()) as Operation;
   const parsed = parseInput(operation.input, input);
-  const early = operation.isSlow ? await operation.run(workspace, parsed, caller) : undefined;
+  const run = async (): Promise<[Call, Result]> => {
+    const call = new Call(workspace, workspace.options.readOnly || isPreview?.(parsed));
+    return [call, await operation.run(call, parsed, caller)];
+  };
+  const early = isSlow && (await workspace.beside(run));
   const answer = await workspace.inTurn(async () => {
-    const result = early ?? (await operation.run(workspace, parsed, caller));
-    // A diagnosis changes nothing unless it is asked to.
-    if (name !== 'doctor' || parsed.fix) await keepUp(workspace);
-    return { ...result, warnings: workspace.takeWarnings() } as ResultOf<N>;
+    const [call, result] = early || (await run());
+    await keepUp(call);
+    return { ...result, warnings: [...call.warnings] } as ResultOf<N>;
   });
-  if (!ENDS_SESSION.includes(name) || !readSharing(workspace.journal).auto) return answer;
+  if (!endsSession || !readSharing(workspace.journal).auto) return answer;
   // The session is saved, so a sync that fails is only a warning.
   return perform('sync', workspace, {}, caller).then(
     ({ sent, warnings }) => ({

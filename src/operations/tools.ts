@@ -1,8 +1,9 @@
 /** The tools that language models get, alike in VS Code and over MCP. Their schemas come from the operations'. */
 import * as z from 'zod/mini';
 import { CtxError } from '../model/errors';
-import { type OperationName, OPERATIONS, perform, type ResultOf } from './table';
-import type { Caller, Workspace } from './workspace';
+import type { Caller } from '../workspace/call';
+import type { Workspace } from '../workspace/workspace';
+import { type OperationName, OPERATIONS, perform, type ResultOf, traitsOf } from './table';
 
 type JsonSchema = Record<string, unknown>;
 
@@ -16,19 +17,6 @@ export interface Tool {
   operations: OperationName | Record<string, OperationName>;
   inputSchema: { type: 'object'; properties: Record<string, JsonSchema>; required?: string[] };
 }
-
-/** Operations that erase what cannot be had again. */
-export const DESTRUCTIVE: readonly OperationName[] = ['memory.forget', 'memory.clear'];
-
-/** Operations that leave what is remembered as it was. Resume only notes that a session began. */
-const READING: readonly OperationName[] = [
-  'resume',
-  'map',
-  'memory.search',
-  'memory.list',
-  'memory.show',
-  'handoff.list',
-];
 
 /** Fields that operations take but tools do not offer, since every word of a definition is paid for in every chat. */
 const UNOFFERED = ['offset', 'as', 'preview', 'tag', 'to'];
@@ -82,8 +70,8 @@ const OUTLINES: Outline[] = [
 
 /** The same tools with every action that writes taken out. */
 const READ_ONLY_OUTLINES = OUTLINES.flatMap(({ operations, ...outline }): Outline[] => {
-  if (typeof operations === 'string') return READING.includes(operations) ? [{ ...outline, operations }] : [];
-  const reading = Object.entries(operations).filter(([, operation]) => READING.includes(operation));
+  if (typeof operations === 'string') return isReading(operations) ? [{ ...outline, operations }] : [];
+  const reading = Object.entries(operations).filter(([, operation]) => isReading(operation));
   return [
     { ...outline, description: outline.description.replace(/\. .*/, '.'), operations: Object.fromEntries(reading) },
   ];
@@ -126,9 +114,13 @@ export async function callTool(
   call: unknown,
   caller: Caller,
 ): Promise<ResultOf<OperationName>> {
-  const { operation, input } = resolveCall(name, call, workspace.isReadOnly);
+  const { operation, input } = resolveCall(name, call, workspace.options.readOnly);
   const result = await perform(operation, workspace, input, caller);
   return { ...result, text: [result.text, ...result.warnings.map((warning) => `Warning: ${warning}`)].join('\n') };
+}
+
+function isReading(operation: OperationName): boolean {
+  return traitsOf(operation).effect === 'reads';
 }
 
 function actionsOf(group: string, actions: string[]): Record<string, OperationName> {
@@ -143,7 +135,7 @@ async function toolOf({ name, title, description, operations, hints = {} }: Outl
   let required = ['action'];
   const all = isSingle ? [operations] : Object.values(operations);
   for (const operation of all) {
-    const schema = z.toJSONSchema((await OPERATIONS[operation]()).input as z.ZodMiniType);
+    const schema = z.toJSONSchema((await OPERATIONS[operation].load()).input as z.ZodMiniType);
     if (isSingle) required = schema.required ?? [];
     for (const [field, value] of Object.entries(schema.properties ?? {})) {
       if (UNOFFERED.includes(field)) continue;
@@ -152,7 +144,7 @@ async function toolOf({ name, title, description, operations, hints = {} }: Outl
   }
   properties.repo = { type: 'string', description: 'Folder, if several' };
   const inputSchema = { type: 'object' as const, properties, ...(required.length > 0 ? { required } : {}) };
-  const readOnly = all.every((operation) => READING.includes(operation));
+  const readOnly = all.every((operation) => isReading(operation));
   return { name, title, description, readOnly, operations, inputSchema };
 }
 

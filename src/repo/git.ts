@@ -56,7 +56,8 @@ async function client(root: string): Promise<SimpleGit> {
       timeout: { block: LIMITS.gitSeconds * 1000 },
     })
       .env(environment)
-      // simple-git sleeps 50 ms after a command that printed nothing. An empty chunk counts as output.
+      // simple-git sleeps 50 ms, ten times what Git takes, after a command that printed nothing, and has no option for
+      // it. An empty chunk counts as output. `test/store/library-internals.test.ts` fails when either changes.
       .outputHandler((_command, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))))
   );
 }

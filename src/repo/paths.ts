@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import * as path from 'node:path';
+import { relativePath } from '../model/paths';
 
 /**
  * The stored form of a path: relative to the root, with forward slashes, `.` for the root itself.
@@ -8,14 +9,6 @@ import * as path from 'node:path';
 export function storedPath(root: string, file: string, base: string = root): string | undefined {
   const absolute = path.resolve(base, file.replaceAll('\\', '/'));
   return relativePath(root, canonical(absolute)) ?? relativePath(root, absolute);
-}
-
-/** The same without touching the disk. `paths` chooses the platform's rules. */
-export function relativePath(root: string, absolute: string, paths: path.PlatformPath = path): string | undefined {
-  const relative = paths.relative(root, absolute);
-  const segments = relative.split(paths.sep);
-  if (segments[0] === '..' || paths.isAbsolute(relative)) return undefined;
-  return segments.join('/') || '.';
 }
 
 /** Where a stored path is on the disk. Undefined if it leaves the root, or if the way to it goes through a link. */

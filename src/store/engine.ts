@@ -2,33 +2,19 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../repo/assets';
 
-/**
- * A short process ends before optimised code could repay its compiling, and would wait for it at exit. So all of the
- * plain code is made at once, on one other core: more threads would starve this one.
- */
-const BRIEF_FLAGS =
-  '--no-wasm-tier-up --no-wasm-dynamic-tiering --no-wasm-lazy-compilation --wasm-num-compilation-tasks=1';
+/** A short process ends before optimised code could repay its compiling, so it makes all of the plain code at once. */
+const OFF_WHEN_BRIEF = ['wasm-tier-up', 'wasm-dynamic-tiering', 'wasm-lazy-compilation'];
 
-/** The entry file starts it and another bundle uses it, so it is kept where both find it. */
-const shared = globalThis as { ctxEngine?: Promise<WebAssembly.Module>; ctxIsBrief?: boolean };
-
-export function compileEngine(isBrief: boolean): Promise<WebAssembly.Module> {
-  if (isBrief && !shared.ctxEngine) {
-    // Changing a flag voids the cached bytecode of Node's own modules, so those that will be needed go first.
-    for (const name of ['child_process', 'crypto', 'os', 'tty', 'zlib']) process.getBuiltinModule(name);
-    process.getBuiltinModule('node:v8').setFlagsFromString(BRIEF_FLAGS);
-    shared.ctxIsBrief = true;
+/** It blocks. Node 24 does not wait for `WebAssembly.compile` under these flags, and would exit in the middle of a call. */
+export function compileEngine(isBrief: boolean): WebAssembly.Module {
+  const bytes = readFileSync(packagePath('dist', 'sql-wasm.wasm'));
+  if (!isBrief) return new WebAssembly.Module(bytes);
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  for (const flag of OFF_WHEN_BRIEF) setFlagsFromString(`--no-${flag}`);
+  try {
+    return new WebAssembly.Module(bytes);
+  } finally {
+    // Cached code, Node's own too, counts only under the flags that it was made with.
+    for (const flag of OFF_WHEN_BRIEF) setFlagsFromString(`--${flag}`);
   }
-  return (shared.ctxEngine ??= WebAssembly.compile(readFileSync(packagePath('dist', 'sql-wasm.wasm'))));
-}
-
-/** Lets it compile while the code that will use it loads. A fault is met again, and reported, there. */
-export async function startEngineEarly(): Promise<void> {
-  compileEngine(true).catch(() => undefined);
-  // Compiling gets under way only at a turn of the event loop.
-  await new Promise((resolve) => setTimeout(resolve, 3));
-}
-
-export function hasBriefFlags(): boolean {
-  return shared.ctxIsBrief ?? false;
 }

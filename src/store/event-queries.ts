@@ -3,8 +3,6 @@ import { LIMITS } from '../model/limits';
 import type { EventKind } from '../model/record';
 import type { Sqlite } from './sqlite';
 
-const ACTIVITY = "'start', 'end', 'run', 'edit', 'read', 'prompt'";
-
 /** Questions about raw evidence. Events come oldest first. */
 export class EventQueries {
   constructor(private readonly sqlite: Sqlite) {}
@@ -25,18 +23,8 @@ export class EventQueries {
     return { ...tree, changed, excluded };
   }
 
-  /** Of a very long stretch: its first event, every start and end, and the newest of the rest. */
-  since(checkout: string, from: string): Event[] {
-    return this.sqlite.objects<Event>(
-      `SELECT json FROM events WHERE id IN (
-         SELECT * FROM (SELECT id FROM events WHERE +checkout = ?1 AND +kind IN (${ACTIVITY}) AND id >= ?2 ORDER BY id DESC LIMIT ?3)
-         UNION SELECT * FROM (SELECT id FROM events WHERE +checkout = ?1 AND +kind IN (${ACTIVITY}) AND id >= ?2 ORDER BY id LIMIT 1)
-         UNION SELECT id FROM events WHERE checkout = ?1 AND kind IN ('start', 'end') AND id >= ?2
-       ) ORDER BY id`,
-      checkout,
-      from,
-      LIMITS.sessionEvents,
-    );
+  treeOf(id: string | undefined): TreeState | undefined {
+    return this.treeAt(this.sqlite.objects<Event>('SELECT json FROM events WHERE id = ?', id ?? '')[0]);
   }
 
   /** The newest `limit` events of a kind, after one id and before another. */
@@ -57,14 +45,6 @@ export class EventQueries {
   checksAt(checkout: string, digest: string | undefined): Event<'run'>[] {
     const sql = 'SELECT json FROM events WHERE digest = ? AND +checkout = ? ORDER BY id DESC LIMIT ?';
     return this.sqlite.objects<Event<'run'>>(sql, digest ?? '', checkout, LIMITS.sessionEvents).reverse();
-  }
-
-  checkouts(): string[] {
-    const next = (after: string): string | undefined =>
-      this.sqlite.value<string>('SELECT min(checkout) FROM events WHERE checkout > ?', after);
-    const checkouts: string[] = [];
-    for (let checkout = next(''); checkout !== undefined; checkout = next(checkout)) checkouts.push(checkout);
-    return checkouts;
   }
 
   /** The ids of the events whose stored text holds this. */
@@ -102,6 +82,13 @@ export class EventQueries {
   /** The oldest runs whose consequences this database has not drawn yet. */
   unsettledRuns(limit: number): Event<'run'>[] {
     return this.sqlite.objects<Event<'run'>>('SELECT json FROM events WHERE settled = 0 ORDER BY id LIMIT ?', limit);
+  }
+
+  /** A pass that was settled before an earlier run arrived may bear on that run too. */
+  unsettleAfterLateRuns(): void {
+    this.sqlite.run(
+      "UPDATE events SET settled = 0 WHERE id > (SELECT min(id) FROM events WHERE settled = 0) AND +settled = 1 AND +kind = 'run'",
+    );
   }
 
   markSettled(ids: readonly string[]): void {

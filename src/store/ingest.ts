@@ -1,13 +1,14 @@
 /** Brings a database up to date with journals: a snapshot plus the files that it has not seen. */
+import { isLesson } from '../model/describe';
 import { type Event, EVENT_SHAPES } from '../model/events';
 import { timePrefix } from '../model/ids';
-import { isLesson } from '../model/kinds';
 import { TOMBSTONE } from '../model/parse-record';
 import { type CtxRecord, type EventKind, isEventKind, subjectOf } from '../model/record';
 import { ingestOutside, type OutsideSource } from './outside';
 import { readRecords } from './read-records';
 import type { RecordFolder } from './record-folder';
 import { refold } from './refold';
+import { ACTIVITY } from './session-queries';
 import type { Sqlite } from './sqlite';
 
 export interface Ingested {
@@ -24,6 +25,8 @@ export interface Ingested {
   anchored: string[];
 }
 
+/** Stands for the file of a record that is only held. */
+export const HELD = 0;
 /** Two watchers report one command within this time of each other. */
 const ECHO_WINDOW_MS = 5_000;
 /** A host may deliver one event again within this time. */
@@ -82,6 +85,21 @@ export function ingest(
   return result;
 }
 
+/** Takes in records that are in no journal. Once the journal has one of their ids, its text counts. */
+export function hold(sqlite: Sqlite, records: readonly CtxRecord[]): void {
+  sqlite.transaction(() => {
+    for (const record of records)
+      sqlite.run(
+        'INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)',
+        record.id,
+        subjectOf(record),
+        HELD,
+        JSON.stringify(record),
+      );
+    for (const subject of new Set(records.map(subjectOf))) refold(sqlite, subject, true);
+  });
+}
+
 function ingestFile(
   sqlite: Sqlite,
   path: string,
@@ -117,6 +135,11 @@ function ingestFile(
 function insertRecord(sqlite: Sqlite, record: CtxRecord, text: string, file: number): boolean {
   const values = [record.id, subjectOf(record), file, text];
   if (sqlite.run('INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)', ...values) > 0) return true;
+  if (
+    sqlite.run(`UPDATE records SET file = ?3, json = ?4 WHERE id = ?1 AND subject = ?2 AND file = ${HELD}`, ...values) >
+    0
+  )
+    return true;
   sqlite.run('UPDATE records SET file = ? WHERE id = ?', file, record.id);
   return (
     sqlite.run('UPDATE records SET json = ?4 WHERE id = ?1 AND subject = ?2 AND file = ?3 AND json > ?4', ...values) > 0
@@ -137,7 +160,7 @@ function insertEvent(sqlite: Sqlite, record: CtxRecord, kind: EventKind, file: n
   const isRun = event.kind === 'run' && !isEcho(sqlite, event);
   const isCheck = isRun && event.body.steps.some((step) => step.check);
   sqlite.run(
-    'INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    'INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
     id,
     kind === 'run' && !isRun ? 'echo' : kind,
     where.checkout,
@@ -145,6 +168,7 @@ function insertEvent(sqlite: Sqlite, record: CtxRecord, kind: EventKind, file: n
     (isCheck && event.body.tree?.digest) || null,
     file,
     Number(!isRun),
+    isRun || (kind !== 'run' && ACTIVITY.includes(kind)) ? null : '-',
     JSON.stringify(event),
     record.detail ? JSON.stringify(record.detail) : null,
   );

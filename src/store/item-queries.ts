@@ -62,6 +62,11 @@ export class ItemQueries {
     return this.sqlite.value<number>(`SELECT count(*) FROM ${where}`, ...values) ?? 0;
   }
 
+  has(kinds: readonly ItemKind[]): boolean {
+    const [where, values] = conditionOf({ kinds });
+    return this.sqlite.value(`SELECT 1 FROM ${where} LIMIT 1`, ...values) !== undefined;
+  }
+
   search<K extends ItemKind>(
     query: SearchQuery & { kinds: readonly K[] },
   ): { found: Found<K>[]; total: number; among: number } {

@@ -3,7 +3,7 @@ import ignore, { type Ignore } from 'ignore';
 import type { ItemKind } from '../model/items';
 import { LIMITS } from '../model/limits';
 import { compilePattern, matchesCommand, SECRET_FILES } from '../model/patterns';
-import { type PolicyFile, type RetainedKind } from '../model/policy';
+import type { PolicyFile, RetainedKind } from '../model/policy';
 import { REDACTED } from '../model/redact';
 import { SHARED_FOLDER } from '../repo/checkout';
 import { readText, statOf } from '../repo/files';

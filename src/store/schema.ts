@@ -1,5 +1,5 @@
 /** Part of the database's file name. A change of schema, of terms or of folding raises it, and the database is rebuilt. */
-export const SCHEMA_VERSION = 2;
+export const SCHEMA_VERSION = 3;
 
 export const SCHEMA = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -7,18 +7,36 @@ export const SCHEMA = `
   CREATE TABLE forgotten (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
   -- A durable record whose file is NULL has been lost by the journal, and waits here for doctor to restore it.
+  -- One whose file is 0 was concluded by a caller that may not write, and waits for one that may.
   CREATE TABLE records (id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, file INTEGER, json TEXT NOT NULL);
   CREATE INDEX records_by_subject ON records (subject) WHERE subject <> id;
   CREATE INDEX records_by_file ON records (file);
 
+  -- member_of is the event's session: NULL until it is placed, '' for none, and '-' for a kind that never has one.
   CREATE TABLE events (
     id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, checkout TEXT NOT NULL, session TEXT, digest TEXT,
-    file INTEGER, settled INTEGER NOT NULL, json TEXT NOT NULL, detail TEXT
+    file INTEGER, settled INTEGER NOT NULL, member_of TEXT, json TEXT NOT NULL, detail TEXT
   );
   CREATE INDEX events_by_kind ON events (checkout, kind, id);
   CREATE INDEX events_by_digest ON events (digest) WHERE digest IS NOT NULL;
   CREATE INDEX events_by_file ON events (file);
   CREATE INDEX events_to_settle ON events (id) WHERE settled = 0;
+  CREATE INDEX events_to_place ON events (checkout, id) WHERE member_of IS NULL;
+  CREATE INDEX events_by_session ON events (member_of, id);
+
+  CREATE TABLE sessions (
+    id TEXT PRIMARY KEY, checkout TEXT NOT NULL, key TEXT, state TEXT NOT NULL, active INTEGER NOT NULL,
+    to_draft INTEGER NOT NULL, json TEXT NOT NULL
+  );
+  CREATE INDEX sessions_by_key ON sessions (checkout, key, id);
+  CREATE INDEX sessions_by_activity ON sessions (checkout, active);
+  CREATE INDEX sessions_to_draft ON sessions (to_draft) WHERE to_draft = 1;
+  -- The checkouts that have lost events. A session's row repeats some of their words, so it goes with them.
+  CREATE TABLE thinned (checkout TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TRIGGER event_gone AFTER DELETE ON events WHEN old.member_of <> '-' BEGIN
+    DELETE FROM sessions WHERE id = old.member_of;
+    INSERT OR IGNORE INTO thinned VALUES (old.checkout);
+  END;
 
   -- What lies outside the journal: its records, the ids that its tombstones name, and the changes that await review.
   CREATE TABLE outside_sources (origin TEXT PRIMARY KEY, place TEXT NOT NULL, signature TEXT NOT NULL, files INTEGER NOT NULL);

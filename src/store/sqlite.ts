@@ -1,7 +1,8 @@
 /** A sql.js database that is opened from a file and saved to it whole. */
 import initSqlJs, { type Database, type SqlJsStatic, type SqlValue, type Statement } from 'sql.js';
-import { openDatabaseFile, PAGE_BYTES, type PagedBytes, saveDatabaseFile } from './database-file';
+import { openDatabaseFile, saveDatabaseFile } from './database-file';
 import { compileEngine } from './engine';
+import { PAGE_BYTES, type PagedBytes } from './paged-bytes';
 
 export type Value = SqlValue;
 
@@ -104,7 +105,9 @@ export class Sqlite {
 }
 
 async function loadEngine(isBrief: boolean): Promise<SqlJsStatic> {
-  const module = await compileEngine(isBrief);
+  // Any Git process that the call needs starts first, and runs meanwhile.
+  await new Promise((resolve) => setImmediate(resolve));
+  const module = compileEngine(isBrief);
   return initSqlJs({
     instantiateWasm(imports, receive) {
       const instance = new WebAssembly.Instance(module, imports);

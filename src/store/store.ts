@@ -1,11 +1,12 @@
 import type { CtxRecord } from '../model/record';
 import { EventQueries } from './event-queries';
-import { ingest } from './ingest';
+import { HELD, hold, ingest } from './ingest';
 import { ItemQueries } from './item-queries';
 import type { Journal } from './journal';
 import type { OutsideSource } from './outside';
 import type { RecordFolder } from './record-folder';
 import { SCHEMA } from './schema';
+import { SessionQueries } from './session-queries';
 import { SharedQueries } from './shared-queries';
 import { Sqlite } from './sqlite';
 
@@ -18,6 +19,7 @@ const MORE_WORTH_SAVING_PER_ITEM = 0.002;
 export class Store {
   readonly items: ItemQueries;
   readonly events: EventQueries;
+  readonly sessions: SessionQueries;
   readonly shared: SharedQueries;
   /** The files that newly read lessons from elsewhere are about, until the journal's list of such files has them. */
   readonly newlyAnchored = new Set<string>();
@@ -33,6 +35,7 @@ export class Store {
   ) {
     this.items = new ItemQueries(sqlite);
     this.events = new EventQueries(sqlite);
+    this.sessions = new SessionQueries(sqlite);
     this.shared = new SharedQueries(sqlite);
     this.unsavedWork = sqlite.wasLoaded ? 0 : Infinity;
   }
@@ -53,6 +56,17 @@ export class Store {
     if (ingested.hasChanged) this.items.noteChange();
     this.holdsErasedText ||= ingested.erased;
     this.metForgotten ||= ingested.metForgotten;
+  }
+
+  /** Lets what a read-only caller concluded count in this database. */
+  hold(records: readonly CtxRecord[]): void {
+    hold(this.sqlite, records);
+    this.items.noteChange();
+  }
+
+  /** What is held, and is not in the journal yet. */
+  held(): CtxRecord[] {
+    return this.sqlite.objects<CtxRecord>('SELECT json FROM records WHERE file = ?', HELD);
   }
 
   /** The same in every database that holds the same durable records. */
@@ -88,12 +102,14 @@ export class Store {
 
   /** Every durable record, with those that the journal has lost. */
   records(): CtxRecord[] {
-    return this.sqlite.column<string>('SELECT json FROM records').map((json) => JSON.parse(json) as CtxRecord);
+    return this.sqlite
+      .column<string>('SELECT json FROM records WHERE file IS NOT ?', HELD)
+      .map((json) => JSON.parse(json) as CtxRecord);
   }
 
   /** Whether the journal holds this record, or has forgotten it: either way a copy of it can go. */
   isAccountedFor(record: Pick<CtxRecord, 'id' | 'of'>): boolean {
-    const held = this.sqlite.value('SELECT 1 FROM records WHERE id = ? AND file IS NOT NULL', record.id);
+    const held = this.sqlite.value('SELECT 1 FROM records WHERE id = ? AND file <> ?', record.id, HELD);
     return held !== undefined || this.items.isForgotten(record.id) || this.items.isForgotten(record.of ?? '');
   }
 

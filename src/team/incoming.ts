@@ -1,10 +1,11 @@
 /** Admits a record that came from elsewhere, as a claim, or says why not. */
-import { pathsIn, staysInside } from '../model/fields';
 import { isLessonKind } from '../model/kinds';
 import { LIMITS } from '../model/limits';
 import { ELSEWHERE, isRelated, type Origin } from '../model/origin';
 import { parseRecord } from '../model/parse-record';
+import { isStoredPath } from '../model/paths';
 import { type CtxRecord, FORMAT_VERSION, isEventKind } from '../model/record';
+import { textsIn } from '../model/record-fields';
 import { stamp } from '../model/stamp';
 import { oneLine, parseObject } from '../model/text';
 import type { TeamKey } from './keyring';
@@ -34,7 +35,7 @@ export function admit(text: string, origin: Origin, keys: readonly TeamKey[]): A
   if (!isSealed && keys.length > 0) return { problem: 'it is not sealed, and this clone has a team key' };
   if (record.id !== outer.id || record.of !== outer.of) return { problem: 'it was altered after it was sealed' };
   if (isEventKind(record.kind)) return { problem: 'it is raw evidence, which counts only where it was seen' };
-  const outside = pathsIn([record.body, record.add]).find((path) => !staysInside(path));
+  const outside = textsIn(record, 'path').find((path) => !isStoredPath(path));
   if (outside !== undefined) return { problem: `it points outside the repository, at ${oneLine(outside, 80)}` };
   return { record: isRelated(origin) ? asRelated(record) : asClaim(record) };
 }

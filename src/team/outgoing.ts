@@ -1,14 +1,12 @@
 /** What is left of a record when it leaves this machine. */
-import { mapFreeText, withPathsInside } from '../model/fields';
+import type { Holds } from '../model/field';
 import { ELSEWHERE } from '../model/origin';
-import { type CtxRecord, type Fields, subjectOf } from '../model/record';
+import { isStoredPath } from '../model/paths';
+import { type CtxRecord, subjectOf } from '../model/record';
+import { mapFields, type Visitor } from '../model/record-fields';
 import type { TeamKey } from './keyring';
 import { seal } from './seal';
 import type { Parcel } from './transport';
-
-/** These rest on evidence that only this machine has, or are one person's own choice. */
-const LOCAL_FIELDS =
-  'pinned snapshot session intent gaps gapsAt compliance digest request editedFirstFile noteFile'.split(' ');
 
 /** `localPaths` maps each folder of this machine to what stands for it. `mask` applies the policy's patterns. */
 export function forSharing(
@@ -16,41 +14,35 @@ export function forSharing(
   localPaths: ReadonlyMap<string, string>,
   mask: (text: string) => string,
 ): CtxRecord {
-  const clean = (text: string): string => mask(withoutFolders(text, localPaths));
-  const { v, id, kind, at, by, where, of, after, body, add } = mapFreeText(withoutLocalFields(record), clean);
+  const clean = (text: string, holds: Holds): string | undefined => {
+    if (holds === 'mark' || holds === 'checkout') return text;
+    // Such as that of a library in a stack trace.
+    return holds === 'path' && !isStoredPath(text) ? undefined : mask(withoutFolders(text, localPaths));
+  };
+  const visitor: Visitor = { keeps: (field) => field?.isShareable === true, text: clean };
+  const { v, id, kind, at, by, of, after, body, add, ...rest } = mapFields(withoutLocalFields(record), visitor);
+  const where = { ...rest.where, branch: rest.where.branch && clean(rest.where.branch, 'name') };
   // A first record clears nothing, so its empty fields would only be noise in a diff.
   const said = of ? body : Object.fromEntries(Object.entries(body).filter(([, value]) => !isEmpty(value)));
-  const extension = add && !isEmpty(add) ? withPathsInside(add) : undefined;
-  return { kind, body: withPathsInside(said), add: extension, by: { agent: by.agent }, at, where, id, of, after, v };
+  const extension = add && !isEmpty(add) ? add : undefined;
+  return { kind, body: said, add: extension, by: { agent: by.agent }, at, where, id, of, after, v };
 }
 
-/** Both directions pass through here, since a sender need not be ctx. */
+/** Both directions pass through here, since a sender need not be ctx. What a newer ctx has added may come in. */
 export function withoutLocalFields(record: CtxRecord): CtxRecord {
-  const stripped = (fields: Fields): Fields =>
-    Object.fromEntries(
-      Object.entries(fields)
-        .filter(([name]) => !LOCAL_FIELDS.includes(name))
-        .map(([name, value]) => [name, value && strippedField(name, value)]),
-    );
   return {
-    ...record,
+    ...mapFields(record, {
+      keeps: (field) => field?.isShareable !== false,
+      text: (text, holds) => (holds === 'checkout' ? ELSEWHERE : text),
+    }),
     by: { agent: record.by.agent },
     where: { ...record.where, checkout: ELSEWHERE },
-    body: stripped(record.body),
-    add: record.add && stripped(record.add),
     detail: undefined,
   };
 }
 
 export function parcelOf(record: CtxRecord, key: TeamKey | undefined): Parcel {
   return { id: record.id, subject: subjectOf(record), text: JSON.stringify(key ? seal(record, key) : record) };
-}
-
-function strippedField(name: string, value: unknown): unknown {
-  const withoutDiff = ({ diff, ...change }: Fields): Fields => change;
-  if (name === 'place' || name === 'lastPlace') return { ...(value as Fields), checkout: ELSEWHERE };
-  if (name === 'fix') return withoutDiff(value as Fields);
-  return name === 'attempts' && Array.isArray(value) ? value.map((entry: Fields) => withoutDiff(entry ?? {})) : value;
 }
 
 function withoutFolders(text: string, localPaths: ReadonlyMap<string, string>): string {

@@ -1,24 +1,18 @@
 import { Worker } from 'node:worker_threads';
+import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
-import { CtxError } from '../model/errors';
-import type { Call, Reply, WorkerSetup } from './protocol';
+import { CtxError, messageOf } from '../model/errors';
+import type { Coded, HostFunctions, WorkerFunctions, WorkerSetup } from './protocol';
 
 /** VS Code gives a closing extension about five seconds. */
 const CLOSE_MS = 3000;
-
-interface Pending {
-  resolve(value: unknown): void;
-  reject(error: Error): void;
-}
 
 /** The extension host's end of the worker thread. The thread starts at the first call, and again after a crash. */
 export class Core {
   private readonly changed = new vscode.EventEmitter<string>();
   /** Fires with a folder whose journal, pause switch or Git HEAD has changed, by whichever process. */
   readonly onDidChange = this.changed.event;
-  private readonly pending = new Map<number, Pending>();
-  private worker: Worker | undefined;
-  private lastId = 0;
+  private thread: { worker: Worker; calls: BirpcReturn<WorkerFunctions, HostFunctions> } | undefined;
   private closed = false;
 
   constructor(
@@ -27,20 +21,22 @@ export class Core {
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  send<Answer>(call: Call): Promise<Answer> {
-    if (this.closed)
-      return Promise.reject(new CtxError('refused', 'This window is closing.', 'Try again in an open window.'));
-    const id = ++this.lastId;
-    return new Promise((resolve, reject) => {
-      (this.worker ??= this.start()).postMessage({ id, ...call });
-      this.pending.set(id, { resolve: (value) => resolve(value as Answer), reject });
-    });
+  async call<Name extends keyof WorkerFunctions>(
+    name: Name,
+    ...args: Parameters<WorkerFunctions[Name]>
+  ): Promise<Awaited<ReturnType<WorkerFunctions[Name]>>> {
+    if (this.closed) throw new CtxError('refused', 'This window is closing.', 'Try again in an open window.');
+    try {
+      return (await (this.thread ??= this.start()).calls.$callRaw({ method: name, args })) as never;
+    } catch (error) {
+      throw this.understood(error);
+    }
   }
 
   /** Lets the calls in flight finish and saves the databases. The journal already has everything acknowledged. */
   async close(): Promise<void> {
-    const worker = this.worker;
-    const saved = worker && this.send({ kind: 'shutdown' });
+    const worker = this.thread?.worker;
+    const saved = worker && this.call('shutdown');
     this.closed = true;
     const limit = setTimeout(() => void worker?.terminate(), CLOSE_MS);
     await saved?.catch((error: Error) => this.log.warn(`The databases were not saved: ${error.message}`));
@@ -49,30 +45,30 @@ export class Core {
     this.changed.dispose();
   }
 
-  private start(): Worker {
+  private start(): NonNullable<Core['thread']> {
     const worker = new Worker(this.script, { workerData: this.setup });
-    worker.on('message', (reply: Reply) => this.receive(reply));
+    const calls = createBirpc<WorkerFunctions, HostFunctions>(
+      { changed: (folder) => this.changed.fire(folder) },
+      { post: (message) => worker.postMessage(message), on: (receive) => worker.on('message', receive), timeout: -1 },
+    );
     worker.on('error', (error) => this.log.error('The worker thread crashed.', error));
     worker.on('exit', () => {
-      this.worker = undefined;
+      this.thread = undefined;
       const error = new CtxError(
         'storage',
         'The Ctx worker stopped before it answered, so this call may not have been saved.',
         'Try again: it restarts by itself. "Ctx: Show Log" has the cause.',
       );
-      for (const call of this.pending.values()) call.reject(error);
-      this.pending.clear();
+      calls.$close(error);
     });
-    return worker;
+    return { worker, calls };
   }
 
-  private receive(reply: Reply): void {
-    if (reply.kind === 'changed') return this.changed.fire(reply.folder);
-    const call = this.pending.get(reply.id);
-    this.pending.delete(reply.id);
-    if (reply.kind === 'result') return call?.resolve(reply.value);
-    if (reply.kind === 'error') return call?.reject(new CtxError(reply.code, reply.message, reply.remedy));
-    this.log.error(reply.stack);
-    call?.reject(new Error(`${reply.message} ("Ctx: Show Log" has the details.)`));
+  private understood(error: unknown): Error {
+    if (error instanceof CtxError) return error;
+    const { message, stack, cause } = error as Error & { cause?: Partial<Coded> };
+    if (cause?.code && cause.remedy) return new CtxError(cause.code, message, cause.remedy);
+    this.log.error(stack ?? String(error));
+    return new Error(`${messageOf(error)} ("Ctx: Show Log" has the details.)`);
   }
 }

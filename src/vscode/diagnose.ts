@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { explain } from '../model/errors';
 import { counted, oneLine } from '../model/text';
-import { type Check, problem } from '../operations/setup/check';
+import { type Check, problem } from '../workspace/health/check';
 import { declaredTools } from './chat/tools';
 import { editorChecks } from './editor-checks';
 import { command } from './problems';

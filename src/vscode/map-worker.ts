@@ -1,8 +1,9 @@
 /** The thread that brings one checkout's map up to date, and ends. Any message asks it to save and stop. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { explain } from '../model/errors';
-import { refreshMap } from '../operations/map/open-map';
-import { Workspace } from '../operations/workspace';
+import { Call } from '../workspace/call';
+import { refreshMap } from '../workspace/map/open-map';
+import { Workspace } from '../workspace/workspace';
 
 export type MapReport =
   { kind: 'progress'; done: number; total: number } | { kind: 'done'; read: number; problem?: string };
@@ -14,11 +15,12 @@ parentPort?.once('message', () => stop.abort());
 async function refresh(folder: string): Promise<MapReport> {
   const workspace = Workspace.open(folder);
   if (workspace.isPaused()) return { kind: 'done', read: 0 };
-  const { read } = await refreshMap(workspace, {
+  const call = new Call(workspace);
+  const { read } = await refreshMap(call, {
     signal: stop.signal,
     onProgress: (done, total) => report({ kind: 'progress', done, total }),
   });
-  return { kind: 'done', read, problem: workspace.takeWarnings()[0] };
+  return { kind: 'done', read, problem: [...call.warnings][0] };
 }
 
 refresh(workerData as string).then(report, (error: unknown) =>

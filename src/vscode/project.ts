@@ -1,12 +1,12 @@
 import * as path from 'node:path';
 import * as vscode from 'vscode';
+import { relativePath } from '../model/paths';
 import type { Overview } from '../operations/overview';
 import type { OperationName, ResultOf } from '../operations/table';
-import type { Caller } from '../operations/workspace';
-import { relativePath } from '../repo/paths';
 import type { Credentials } from '../team/redis-connection';
+import type { Caller } from '../workspace/call';
 import type { Core } from './core';
-import { type Location, type WorkspaceCall } from './protocol';
+import type { Location, WorkspaceCall } from './protocol';
 import { isMapEnabled } from './settings';
 
 export const PERSON: Caller = { agent: 'person', door: 'editor' };
@@ -78,7 +78,7 @@ export class Project {
 
   /** For what happens by itself: passive capture, and reading for the views. */
   async send<N extends OperationName>(name: N, input: object = {}, caller = PERSON): Promise<ResultOf<N>> {
-    const result = await this.host.core.send<ResultOf<N>>({ kind: 'perform', name, ...this.callWith(input, caller) });
+    const result = (await this.host.core.call('perform', name, this.callWith(input, caller))) as ResultOf<N>;
     this.host.log.debug(`${name} in ${this.name}`);
     for (const warning of result.warnings) this.host.log.warn(warning);
     return result;
@@ -87,8 +87,7 @@ export class Project {
   async callTool(name: string, input: object): Promise<string> {
     this.host.willAct();
     this.host.log.info(`${name} in ${this.name}`);
-    return (await this.host.core.send<{ text: string }>({ kind: 'callTool', name, ...this.callWith(input, COPILOT) }))
-      .text;
+    return (await this.host.core.call('callTool', name, this.callWith(input, COPILOT))).text;
   }
 
   private callWith(input: object, caller: Caller): WorkspaceCall {

@@ -6,7 +6,6 @@ import type { Core } from './core';
 import { oneAtATime } from './one-at-a-time';
 import type { Problems } from './problems';
 import { Project } from './project';
-import type { Location } from './protocol';
 import { type CaptureSource, isCaptured } from './settings';
 import { label } from './text';
 
@@ -135,7 +134,7 @@ export class Projects implements vscode.Disposable {
     const host = { core: this.core, log: this.log, willAct: () => this.acting.fire() };
     for (const folder of folders.filter(({ uri }) => uri.scheme === 'file')) {
       try {
-        const location = await this.core.send<Location>({ kind: 'locate', folder: folder.uri.fsPath });
+        const location = await this.core.call('locate', folder.uri.fsPath);
         const sibling = found.get(location.root);
         const known = this.all.find((each) => each.folder.fsPath === folder.uri.fsPath && each.root === location.root);
         const project = sibling ?? known ?? new Project([folder], location, host);
@@ -147,7 +146,7 @@ export class Projects implements vscode.Disposable {
     }
     const closed = this.all.filter((project) => found.get(project.root) !== project);
     this.all = [...found.values()];
-    await Promise.all(closed.map(({ folder }) => this.core.send({ kind: 'close', folder: folder.fsPath })));
+    await Promise.all(closed.map(({ folder }) => this.core.call('close', folder.fsPath)));
     if (faults.length > 0) throw faults[0];
   }
 }

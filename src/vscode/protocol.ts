@@ -1,8 +1,9 @@
-/** The messages between the extension host and the worker thread that runs the core. */
-import type { ErrorCode } from '../model/errors';
+/** What the extension host and the worker thread that runs the core ask of each other. */
+import type { CtxError } from '../model/errors';
 import type { OperationName } from '../operations/table';
-import type { Caller, MapMode } from '../operations/workspace';
 import type { Credentials } from '../team/redis-connection';
+import type { Caller } from '../workspace/call';
+import type { MapMode } from '../workspace/workspace';
 import type { SetupRequest } from './agents/requests';
 
 export interface WorkerSetup {
@@ -18,15 +19,6 @@ export interface WorkspaceCall {
   credentials: Credentials | undefined;
 }
 
-export type Call =
-  | { kind: 'locate'; folder: string }
-  | ({ kind: 'perform'; name: OperationName } & WorkspaceCall)
-  | { kind: 'planTool'; name: string; input: unknown }
-  | ({ kind: 'callTool'; name: string } & WorkspaceCall)
-  | { kind: 'setup'; request: SetupRequest }
-  | { kind: 'close'; folder: string }
-  | { kind: 'shutdown' };
-
 /** The answer to `locate`. Both paths have their links resolved. */
 export interface Location {
   root: string;
@@ -39,8 +31,19 @@ export interface ToolPlan {
   isDestructive: boolean;
 }
 
-export type Reply =
-  | { kind: 'changed'; folder: string }
-  | { kind: 'result'; id: number; value: unknown }
-  | { kind: 'error'; id: number; code: ErrorCode; message: string; remedy: string }
-  | { kind: 'bug'; id: number; message: string; stack: string };
+export interface WorkerFunctions {
+  locate(folder: string): Location;
+  perform(name: OperationName, call: WorkspaceCall): Promise<unknown>;
+  planTool(name: string, input: unknown): ToolPlan;
+  callTool(name: string, call: WorkspaceCall): Promise<{ text: string }>;
+  setup(request: SetupRequest): unknown;
+  close(folder: string): Promise<void>;
+  shutdown(): Promise<unknown>;
+}
+
+export interface HostFunctions {
+  changed(folder: string): void;
+}
+
+/** An error loses its class and its own fields between threads, but keeps its `cause`, so a `CtxError`'s go there. */
+export type Coded = Pick<CtxError, 'code' | 'remedy'>;

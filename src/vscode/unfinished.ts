@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../model/text';
-import type { HandoffRow } from '../operations/handoff/handoff';
+import type { HandoffRow } from '../workspace/work/handoffs';
 import type { Project } from './project';
 import type { Services } from './services';
 import { notice } from './text';

@@ -1,10 +1,11 @@
 /** The console's routes. docs/web.md describes them. */
+import type { Row } from '../continuity/facts';
 import { CtxError, explain } from '../model/errors';
-import type { Row } from '../operations/memory/describe';
 import type { Listing } from '../operations/memory/read';
 import { type OperationName, perform, type ResultOf } from '../operations/table';
-import type { Caller, Workspace } from '../operations/workspace';
-import { type ProjectRow, type Projects } from './projects';
+import type { Caller } from '../workspace/call';
+import type { Workspace } from '../workspace/workspace';
+import type { ProjectRow, Projects } from './projects';
 
 const CALLER: Caller = { agent: 'person', door: 'editor' };
 const HITS_PER_PROJECT = 20;

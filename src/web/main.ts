@@ -14,6 +14,8 @@ export async function main(args: string[]): Promise<void> {
     process.stdout.write(
       `${json ? JSON.stringify(served) : `The console is at ${served.url}\nPress Ctrl+C to stop it.`}\n`,
     );
+    // It serves until a signal ends it.
+    await new Promise(() => undefined);
   } catch (error) {
     process.stderr.write(`ctx: ${explain(error)}\n`);
     process.exit(error instanceof CtxError && error.code === 'usage' ? 2 : 1);

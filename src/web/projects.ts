@@ -6,9 +6,9 @@ import { readProjects, rootsOf } from '../library/projects';
 import { CtxError } from '../model/errors';
 import { nameFor } from '../model/ids';
 import { unique } from '../model/text';
-import { watchMemory } from '../operations/watch';
-import { Workspace } from '../operations/workspace';
 import { knownRepositories } from '../repo/known';
+import { watchMemory } from '../workspace/watch';
+import { Workspace } from '../workspace/workspace';
 
 export interface ProjectRow {
   id: string;

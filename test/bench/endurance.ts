@@ -1,9 +1,12 @@
 /** A year of sessions through the real operations, on a clock that is moved on between them. */
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { DAY, MINUTE } from '../../src/model/limits';
-import { interpretRun } from '../../src/operations/capture/capture';
 import { perform } from '../../src/operations/table';
-import { Workspace } from '../../src/operations/workspace';
+import { Call } from '../../src/workspace/call';
+import { interpretRun } from '../../src/workspace/capture/capture';
+import { storeOf } from '../../src/workspace/database';
+import { Workspace } from '../../src/workspace/workspace';
+import { write } from '../../src/workspace/write';
 import { CTX, filesUnder, later, repository } from '../support/project';
 import { sentences } from './history';
 import { report, runNode, sideBySide } from './measure';
@@ -31,7 +34,7 @@ export async function endurance([sessions] = ['2000']) {
     }
     if ((n + 1) % (count / LOOKS) === 0) await look(shop, fresh, n + 1, offset);
   }
-  const { items } = await workspace.store();
+  const { items } = await storeOf(new Call(workspace));
   report(
     'summaries, decisions and failures that are gone',
     `${kept.filter((id) => !items.get(id)).length} of ${kept.length}`,
@@ -50,15 +53,16 @@ async function session(shop, workspace, n, [task, summary, decision]) {
     return call('capture.saves', { paths: [shop.path(file)] });
   };
   await call('resume', { task });
-  const { draft } = interpretRun(
+  const { record } = interpretRun(
     workspace,
-    await workspace.policy(),
+    await new Call(workspace).policy(),
     { command: `grep -rn "${task}" src`, exitCode: 0 },
     'run',
   );
-  const seen = [draft, { kind: 'read', body: { paths: [file] } }, { kind: 'edit', body: { paths: [file] } }];
+  const seen = [record, { kind: 'read', body: { paths: [file] } }, { kind: 'edit', body: { paths: [file] } }];
   for (let made = 0; made < OBSERVATIONS; made += 10) {
-    await workspace.write(
+    await write(
+      new Call(workspace),
       Array.from({ length: 10 }, (_, k) => seen[k % 3]),
       caller,
     );

@@ -2,8 +2,10 @@
 import { failureIdOf } from '../../src/continuity/failures';
 import { newId } from '../../src/model/ids';
 import { DAY, MINUTE } from '../../src/model/limits';
-import { interpretRun } from '../../src/operations/capture/capture';
-import { Workspace } from '../../src/operations/workspace';
+import { Call } from '../../src/workspace/call';
+import { interpretRun } from '../../src/workspace/capture/capture';
+import { Workspace } from '../../src/workspace/workspace';
+import { write } from '../../src/workspace/write';
 import { seeded } from '../support/project';
 
 const words = (text) => text.split(' ');
@@ -48,10 +50,10 @@ export async function writeHistory(project, count, seed = 1) {
   const workspace = Workspace.open(project.root);
   const passing = interpretRun(
     workspace,
-    await workspace.policy(),
+    await new Call(workspace).policy(),
     { command: 'npx jest', exitCode: 0, output: 'Tests: 9 passed' },
     'run',
-  ).draft;
+  ).record;
   const drafts = [];
   const span = 25 * DAY;
   const start = Date.now() - span - DAY;
@@ -108,6 +110,6 @@ export async function writeHistory(project, count, seed = 1) {
     });
     add('end', { summary, session });
   }
-  await workspace.write(drafts.slice(0, count), { agent: 'agent' }, true);
+  await write(new Call(workspace), drafts.slice(0, count), { agent: 'agent' }, true);
   await project.do('overview');
 }

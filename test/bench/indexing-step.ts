@@ -4,8 +4,9 @@ import * as path from 'node:path';
 import { languageOf } from '../../src/map/languages';
 import { grammarOf } from '../../src/map/parser';
 import { LIMITS } from '../../src/model/limits';
-import { refreshMap } from '../../src/operations/map/open-map';
-import { Workspace } from '../../src/operations/workspace';
+import { Call } from '../../src/workspace/call';
+import { refreshMap } from '../../src/workspace/map/open-map';
+import { Workspace } from '../../src/workspace/workspace';
 
 async function parseAll(root, files) {
   for (const file of files) {
@@ -17,9 +18,9 @@ async function parseAll(root, files) {
 
 async function main([name, root]) {
   const workspace = Workspace.open(root);
-  const sources = [...(await workspace.tree()).files.keys()].filter(languageOf);
+  const sources = [...(await new Call(workspace).tree()).files.keys()].filter(languageOf);
   const [start, cpu] = [performance.now(), process.cpuUsage()];
-  const files = name === 'parse' ? await parseAll(root, sources) : (await refreshMap(workspace)).read;
+  const files = name === 'parse' ? await parseAll(root, sources) : (await refreshMap(new Call(workspace))).read;
   const { user, system } = process.cpuUsage(cpu);
   const megabytes = Math.round(process.resourceUsage().maxRSS / 1024);
   console.log(JSON.stringify({ files, ms: performance.now() - start, cpuMs: (user + system) / 1000, megabytes }));

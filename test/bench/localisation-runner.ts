@@ -9,8 +9,9 @@ import { RepoMap } from '../../src/map/repo-map';
 import { readRequest } from '../../src/map/request';
 import { isTestFile } from '../../src/model/file-roles';
 import { hashOf } from '../../src/model/ids';
-import { mapFolder, refreshMap } from '../../src/operations/map/open-map';
-import { Workspace } from '../../src/operations/workspace';
+import { Call } from '../../src/workspace/call';
+import { refreshMap } from '../../src/workspace/map/open-map';
+import { Workspace } from '../../src/workspace/workspace';
 import { ENV, folder } from '../support/project';
 import { percent, report } from './measure';
 
@@ -55,12 +56,12 @@ export async function* prepared(clone, tasks) {
     if (!fs.existsSync(stateFile)) {
       workspace ??= scratchClone(clone);
       git(workspace.checkout.root, 'checkout', '-qf', '--detach', task.commit);
-      const { map } = await refreshMap(workspace);
+      const { map } = await refreshMap(new Call(workspace));
       const extensions = task.files.map((file) => path.extname(file));
       const candidates = [...map.files].filter(([file]) => extensions.includes(path.extname(file)));
       const order = plainBm25(workspace.checkout.root, candidates, task.task, counted);
       const baseline = { plain: order.slice(0, 5), sources: order.filter((file) => !isTestFile(file)).slice(0, 5) };
-      fs.cpSync(mapFolder(workspace), cache, { recursive: true });
+      fs.cpSync(workspace.mapFolder, cache, { recursive: true });
       fs.writeFileSync(stateFile, JSON.stringify({ files: [...map.files], baseline }));
     }
     const { files, baseline } = JSON.parse(fs.readFileSync(stateFile, 'utf8'));

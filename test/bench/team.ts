@@ -1,6 +1,6 @@
 /** Twenty members converge through a real server, and then one syncs a little or a lot. */
 import { perform } from '../../src/operations/table';
-import { Workspace } from '../../src/operations/workspace';
+import { Workspace } from '../../src/workspace/workspace';
 import { CTX, repository } from '../support/project';
 import { Redis, WRITER } from '../support/redis';
 import { sentences } from './history';

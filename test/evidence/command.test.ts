@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { readCommand } from '../../src/evidence/command';
-import type { Step } from '../../src/model/run';
+import { Step } from '../../src/model/run';
 
 const read = (command: string): Step[] => readCommand(command, '/shop', '/shop');
 

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { LIMITS } from '../../src/model/limits';
-import { openMap, refreshMap } from '../../src/operations/map/open-map';
-import { caveatsOf, statusOf } from '../../src/operations/map/status';
 import { perform } from '../../src/operations/table';
-import { Workspace } from '../../src/operations/workspace';
+import { Call } from '../../src/workspace/call';
+import { openMap, refreshMap } from '../../src/workspace/map/open-map';
+import { caveatsOf, statusOf } from '../../src/workspace/map/status';
+import { Workspace } from '../../src/workspace/workspace';
 import { folder, Project, repository, snapshotOf } from '../support/project';
 
 const STORE = {
@@ -173,7 +174,7 @@ describe('the index', () => {
     const store = repository(Object.fromEntries(modules));
     const stop = new AbortController();
     const watcher = { signal: stop.signal, onProgress: (done) => done > 0 && stop.abort() };
-    const { read: first } = await refreshMap(Workspace.open(store.root), watcher);
+    const { read: first } = await refreshMap(new Call(Workspace.open(store.root)), watcher);
     assert.ok(first > 0 && first < 200);
     assert.equal(await read(store), 200 - first);
   });
@@ -182,7 +183,7 @@ describe('the index', () => {
     const workspace = Workspace.open(repository(STORE).root);
     const names = [...Array.from({ length: LIMITS.mapFiles }, (_, n) => `data/${n}.csv`), 'store/last.py'];
     const tree = { changed: {}, files: new Map(names.map((name) => [name, 'blob'])) };
-    const opened = openMap(workspace, tree, await workspace.policy());
+    const opened = openMap(workspace.mapFolder, tree, await new Call(workspace).policy());
     assert.ok(opened.map.files.has('store/last.py'));
     assert.match(caveatsOf(statusOf(workspace, opened)).join(' '), /1 file past the limit of 30000/);
   });

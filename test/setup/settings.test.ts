@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { originalOf, recordOf } from '../../src/agents/setup/ledger';
+import { originalOf, recordOf } from '../../src/agents/setup/footprint';
 import { withEntries, withoutEntries } from '../../src/agents/setup/settings/editor';
 
 const server = { kind: 'member', path: ['servers', 'ctx'], value: { command: 'ctx', args: ['mcp'] }, mark: '"ctx"' };

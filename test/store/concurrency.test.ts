@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { perform } from '../../src/operations/table';
-import { Workspace } from '../../src/operations/workspace';
+import { watchMemory } from '../../src/workspace/watch';
+import { Workspace } from '../../src/workspace/workspace';
 import { CTX, folder, repository, until } from '../support/project';
 import { killStorm } from './kill-storm';
 
@@ -12,7 +13,7 @@ describe('many processes on one store', () => {
     const shop = repository();
     const windows = ['one', 'two'].map((name) => Workspace.open(shop.root, { databaseFolder: folder(name) }));
     let signals = 0;
-    const stop = windows[0].watch(() => signals++);
+    const stop = watchMemory(windows[0], () => signals++);
     const fifty = async (write) => {
       for (let n = 0; n < 50; n++) await write(n);
     };

@@ -4,7 +4,9 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { newId } from '../../src/model/ids';
 import { perform } from '../../src/operations/table';
-import { Workspace } from '../../src/operations/workspace';
+import { Call } from '../../src/workspace/call';
+import { Workspace } from '../../src/workspace/workspace';
+import { write } from '../../src/workspace/write';
 import { CTX, ENV, filesUnder, folder, repository, ROOT, snapshotOf } from '../support/project';
 
 const listed = async (shop) => (await shop.do('memory.list', { limit: 1000 })).items.map(({ text }) => text).sort();
@@ -51,7 +53,7 @@ describe('a damaged store', () => {
       const damaged = fs.readFileSync(file);
       fs.rmSync(shop.path('.git/ctx/databases'), { recursive: true });
       for (let n = 0; n < 70; n++)
-        await Workspace.open(shop.root).write([{ kind: 'future', body: {} }], { agent: 'x' });
+        await write(new Call(Workspace.open(shop.root)), [{ kind: 'future', body: {} }], { agent: 'x' });
 
       assert.deepEqual(await listed(shop), ['line\u2028separator', 'one']);
       assert.deepEqual(fs.readFileSync(file), damaged);

@@ -4,8 +4,10 @@ import { newId } from '../../src/model/ids';
 import { DAY } from '../../src/model/limits';
 import { stamp } from '../../src/model/stamp';
 import { perform } from '../../src/operations/table';
-import { Workspace } from '../../src/operations/workspace';
 import { fileName } from '../../src/store/record-folder';
+import { Call } from '../../src/workspace/call';
+import { Workspace } from '../../src/workspace/workspace';
+import { write } from '../../src/workspace/write';
 
 const workspace = Workspace.open(process.cwd());
 const call = (name, input) => perform(name, workspace, input, { agent: 'worker', door: 'cli' });
@@ -16,10 +18,11 @@ async function work(name) {
   say('ready');
   for (let n = 0; ; n++) {
     const drafts = [0, 1, 2, 3].map((part) => ({ kind: 'note', body: { text: `kept ${name} ${n} ${part}` } }));
-    for (const draft of drafts) say(`kept ${(await workspace.write([draft], { agent: 'worker' }, true))[0].id}`);
+    for (const draft of drafts)
+      say(`kept ${(await write(new Call(workspace), [draft], { agent: 'worker' }, true))[0].id}`);
     if (n % 2 === 1) {
       const old = Date.now() - 40 * DAY;
-      await workspace.write([{ id: newId(old), kind: 'decision', body: { text: 'long-expired' } }], {
+      await write(new Call(workspace), [{ id: newId(old), kind: 'decision', body: { text: 'long-expired' } }], {
         agent: 'worker',
       });
       const prompt = stamp(
@@ -31,7 +34,7 @@ async function work(name) {
       await call('memory.list', { limit: 1 });
       continue;
     }
-    const [{ id }] = await workspace.write([{ kind: 'note', body: { text: `doomed-${name}-${n}.` } }], {
+    const [{ id }] = await write(new Call(workspace), [{ kind: 'note', body: { text: `doomed-${name}-${n}.` } }], {
       agent: 'worker',
     });
     await call('memory.forget', { id });

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import * as path from 'node:path';
 import { hashOf } from '../../src/model/ids';
 import { perform } from '../../src/operations/table';
-import { Workspace } from '../../src/operations/workspace';
+import { Workspace } from '../../src/workspace/workspace';
 
 export const ROOT = path.join(__dirname, '..', '..');
 export const CTX = path.join(ROOT, 'dist', 'ctx.js');

@@ -1,9 +1,10 @@
 /** Turns edits into changes that can be shown, and then made. A file that resists is skipped, and the rest go on. */
 import * as path from 'node:path';
 import { messageOf } from '../../model/errors';
+import { isInside } from '../../model/paths';
 import { unique } from '../../model/text';
 import { remove, writeWhole } from '../../repo/files';
-import { type Ledger, originalOf, readLedger, recordOf, saveLedger, type Written } from './ledger';
+import { type Footprint, originalOf, readFootprint, recordOf, saveFootprint, type Written } from './footprint';
 import * as disk from './settings/disk';
 import { withEntries } from './settings/editor';
 import { distinct, type FileEdit } from './settings/entry';
@@ -29,46 +30,46 @@ export interface ChangeOptions {
 }
 
 export function addEntries(edits: readonly FileEdit[], options: ChangeOptions): Outcome {
-  const ledger = readLedger();
+  const footprint = readFootprint();
   return eachFile(edits, options, (edit, before) => {
     const after = withEntries(before ?? '', edit);
     if (after === before) return after;
     disk.assertWritable(edit.file);
     if (options.dryRun) return after;
-    const { known, written } = withRecorded(ledger, edit);
+    const { known, written } = withRecorded(footprint, edit);
     const record = recordOf(known, originalOf(before, known, written), after);
-    ledger.files = [...ledger.files.filter((other) => other !== written), record];
-    ledger.folders = unique([...ledger.folders, ...disk.missingFoldersOf(edit.file)]);
-    // Recorded first, so that nothing is ever written that the ledger does not know of.
-    saveLedger(ledger);
+    footprint.files = [...footprint.files.filter((other) => other !== written), record];
+    footprint.folders = unique([...footprint.folders, ...disk.missingFoldersOf(edit.file)]);
+    // Recorded first, so that nothing is ever written that the footprint does not know of.
+    saveFootprint(footprint);
     disk.writeSettings(edit.file, after);
     return after;
   });
 }
 
-/** Takes these entries out of each file, with all that the ledger has for it. */
+/** Takes these entries out of each file, with all that the footprint has for it. */
 export function removeEntries(edits: readonly FileEdit[], options: ChangeOptions): Outcome {
-  const ledger = readLedger();
+  const footprint = readFootprint();
   const outcome = eachFile(edits, options, (edit, before) => {
-    const { known, written } = withRecorded(ledger, edit);
+    const { known, written } = withRecorded(footprint, edit);
     const after = originalOf(before, known, written);
     if (after !== before) disk.assertWritable(edit.file);
     if (options.dryRun) return after;
     if (after === undefined) remove(edit.file);
     else if (after !== before) disk.writeSettings(edit.file, after);
-    ledger.files = ledger.files.filter((other) => other !== written);
+    footprint.files = footprint.files.filter((other) => other !== written);
     return after;
   });
   if (options.dryRun) return outcome;
-  const isNeeded = (folder: string): boolean => ledger.files.some(({ file }) => disk.isInside(folder, file));
-  const deepestFirst = ledger.folders.filter((folder) => !isNeeded(folder)).sort((a, b) => b.length - a.length);
+  const isNeeded = (folder: string): boolean => footprint.files.some(({ file }) => isInside(folder, file));
+  const deepestFirst = footprint.folders.filter((folder) => !isNeeded(folder)).sort((a, b) => b.length - a.length);
   deepestFirst.forEach(disk.removeIfEmpty);
-  saveLedger({ files: ledger.files, folders: ledger.folders.filter(isNeeded) });
+  saveFootprint({ files: footprint.files, folders: footprint.folders.filter(isNeeded) });
   return outcome;
 }
 
-function withRecorded(ledger: Ledger, edit: FileEdit): { known: FileEdit; written: Written | undefined } {
-  const written = ledger.files.find(({ file }) => file === edit.file);
+function withRecorded(footprint: Footprint, edit: FileEdit): { known: FileEdit; written: Written | undefined } {
+  const written = footprint.files.find(({ file }) => file === edit.file);
   return { written, known: { ...edit, entries: distinct([...(written?.entries ?? []), ...edit.entries]) } };
 }
 
@@ -92,7 +93,7 @@ function eachFile(
   const outcome: Outcome = { changes: [], skipped: [] };
   for (const [file, edit] of byFile) {
     try {
-      if (within && !disk.isInside(disk.realPathOf(within), file)) throw new Error('it is outside the project');
+      if (within && !isInside(disk.realPathOf(within), file)) throw new Error('it is outside the project');
       if (standIns.has(file) && !dryRun) writeWhole(file, standIns.get(file)!, { mode: 0o666 });
       const before = standIns.get(file) ?? disk.readSettings(file);
       const after = change(edit, before);

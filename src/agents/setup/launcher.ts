@@ -1,16 +1,18 @@
 /** The command that hosts call. Its path never changes, and it runs a copy of ctx that outlives any installation. */
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { compareVersions, validate } from 'compare-versions';
 import * as z from 'zod/mini';
 import { storageError } from '../../model/errors';
 import { newId } from '../../model/ids';
+import { isInside } from '../../model/paths';
 import { packagePath } from '../../repo/assets';
 import { listFolder, makeFolder, readObject, readText, remove, statOf, writeWhole } from '../../repo/files';
 import { ctxHome } from '../../repo/home';
 import { cmdScript, type Runtime, shScript } from './launcher-scripts';
-import { isInside, realPathOf, removeIfEmpty } from './settings/disk';
+import { realPathOf, removeIfEmpty } from './settings/disk';
 
-const BUILD = z.object({ version: z.string(), builtAt: z.number() });
+const BUILD = z.object({ version: z.string().check(z.refine(validate)), builtAt: z.number() });
 const STATE = z.object({ build: BUILD, runtimes: z.array(z.object({ path: z.string(), isElectron: z.boolean() })) });
 type Build = z.infer<typeof BUILD>;
 type State = z.infer<typeof STATE>;
@@ -70,14 +72,7 @@ function buildOf(source: string): Build {
 }
 
 function isNewer(one: Build, other: Build): boolean {
-  const release = ({ version }: Build): string => version.replace(/-.*/, '');
-  const isFinal = ({ version }: Build): number => Number(!version.includes('-'));
-  const order =
-    release(one).localeCompare(release(other), 'en', { numeric: true }) ||
-    isFinal(one) - isFinal(other) ||
-    one.version.localeCompare(other.version, 'en', { numeric: true }) ||
-    one.builtAt - other.builtAt;
-  return order > 0;
+  return (compareVersions(one.version, other.version) || one.builtAt - other.builtAt) > 0;
 }
 
 function nameOf({ version, builtAt }: Build): string {
@@ -90,16 +85,16 @@ function hasCopy(build: Build): boolean {
 
 /** The copy appears whole or not at all, also when several windows start at once. */
 function copy(source: string, build: Build): void {
-  const [draft, target] = [ctxHome('app', `.${newId()}`), ctxHome('app', nameOf(build))];
-  makeFolder(draft);
+  const [staging, target] = [ctxHome('app', `.${newId()}`), ctxHome('app', nameOf(build))];
+  makeFolder(staging);
   try {
-    for (const name of COPIED) copyTree(path.join(source, name), path.join(draft, name));
+    for (const name of COPIED) copyTree(path.join(source, name), path.join(staging, name));
     if (!hasCopy(build)) fs.rmSync(target, { recursive: true, force: true });
-    fs.renameSync(draft, target);
+    fs.renameSync(staging, target);
   } catch (error) {
     if (!hasCopy(build)) throw error;
   } finally {
-    fs.rmSync(draft, { recursive: true, force: true });
+    fs.rmSync(staging, { recursive: true, force: true });
   }
 }
 

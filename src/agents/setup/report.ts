@@ -2,8 +2,8 @@
 import { homedir } from 'node:os';
 import * as path from 'node:path';
 import { diffWordsWithSpace } from 'diff';
+import { isInside } from '../../model/paths';
 import type { Change, Outcome } from './changes';
-import { isInside } from './settings/disk';
 
 export interface Report {
   text: string;

@@ -1,10 +1,11 @@
 /** Carries out a plan. A spot that resists is marked as blocked, and the rest go on. */
 import * as path from 'node:path';
 import { messageOf } from '../../model/errors';
+import { isInside } from '../../model/paths';
 import { unique } from '../../model/text';
 import { findCheckout } from '../../repo/checkout';
 import { readText, statOf } from '../../repo/files';
-import { isInside, missingFoldersOf, removeIfEmpty, writeSettings } from '../setup/settings/disk';
+import { missingFoldersOf, removeIfEmpty, writeSettings } from '../setup/settings/disk';
 import { type Hashes, hashesOf, keyOf, LINK, type Spot } from './placement';
 import { type Step, writtenParts } from './plan';
 import { clearSpot, linkSpot, writeSpot } from './spots';

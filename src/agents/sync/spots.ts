@@ -2,6 +2,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { newId } from '../../model/ids';
+import { isInside } from '../../model/paths';
 import { readBytes, remove, statOf, TEMPORARY_SUFFIX, writeWhole } from '../../repo/files';
 import * as disk from '../setup/settings/disk';
 import { formatOf, isEmpty, valueOf, withEntries, withoutEntries } from '../setup/settings/editor';
@@ -20,13 +21,13 @@ export function readSpot(
   // The user's settings may be a link to where they keep them. That is followed, and no other.
   const isLink = target !== undefined && (form === 'folder' || form === 'file' || isOwnLink(target));
   const reached = isLink ? path.dirname(file) : file;
-  if (root && !disk.isInside(root, disk.realPathOf(reached))) throw new Error('it leads out of the project');
+  if (root && !isInside(root, disk.realPathOf(reached))) throw new Error('it leads out of the project');
   if (isLink) return textParts(target, LINK);
   if (!fs.existsSync(file)) return undefined;
   if (form === 'folder') {
     if (!statOf(file)?.isDirectory()) throw new Error('it is not a folder');
     const files = names.filter((name) => name !== LINK).map((name) => [name, path.join(file, name)] as const);
-    if (files.some(([, one]) => !disk.isInside(disk.realPathOf(file), disk.realPathOf(one))))
+    if (files.some(([, one]) => !isInside(disk.realPathOf(file), disk.realPathOf(one))))
       throw new Error('it holds a link that leads out of it');
     const found = files.flatMap(([name, one]) => (statOf(one) ? [[name, readBytes(one) ?? Buffer.of()] as const] : []));
     return found.length > 0 || fs.readdirSync(file).length > 0 ? new Map(found) : undefined;
@@ -128,7 +129,7 @@ function editOf({ file, form, path: keys = [] }: Spot, parts: Parts): FileEdit {
 function removeFiles(folder: string, names: readonly string[]): void {
   for (const name of names.filter((one) => one !== LINK)) {
     remove(path.join(folder, name));
-    for (let inner = path.dirname(path.join(folder, name)); disk.isInside(folder, inner); inner = path.dirname(inner)) {
+    for (let inner = path.dirname(path.join(folder, name)); isInside(folder, inner); inner = path.dirname(inner)) {
       disk.removeIfEmpty(inner);
     }
   }

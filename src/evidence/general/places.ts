@@ -1,5 +1,6 @@
+import { withSlashes } from '../../model/paths';
 import type { Place } from '../finding';
-import { baseName, withSlashes } from '../paths';
+import { baseName } from '../paths';
 import { ROOT, type Scene } from '../scene';
 
 /** A list, because `example.com:443` looks like any other `name.extension:number`. */

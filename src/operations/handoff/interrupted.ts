@@ -1,20 +1,21 @@
 import { lostFiles } from '../../continuity/snapshot';
-import type { Draft } from '../../model/record';
-import { openMemoryWithTree } from '../open-memory';
+import type { NewRecord } from '../../model/record';
+import { catchUpWithTree } from '../../workspace/catch-up/catch-up';
+import { liveDrafts } from '../../workspace/work/drafts';
+import { write } from '../../workspace/write';
 import { operation } from '../operation';
-import { liveDrafts } from '../work/drafts';
 
 /**
  * Ends the open sessions whose work has gone from the working tree, so that their drafts are stored as they stand.
  * Otherwise the next save would join such a session, and read as a sign that its work was undone on purpose.
  */
-export const endInterrupted = operation({}, async (workspace, _input, caller) => {
-  if (!workspace.isCapturing()) return { text: '', ended: 0 };
-  const memory = await openMemoryWithTree(workspace);
-  const today = await memory.tree();
-  const ends = (await liveDrafts(memory))
+export const endInterrupted = operation({}, async (call, _input, caller) => {
+  if (!call.workspace.isCapturing()) return { text: '', ended: 0 };
+  const view = await catchUpWithTree(call);
+  const today = await view.tree();
+  const ends = (await liveDrafts(view))
     .filter(({ data }) => lostFiles(data.snapshot, today).length > 0)
-    .map(({ data }): Draft => ({ kind: 'end', body: { session: data.session } }));
-  if (ends.length > 0) await workspace.write(ends, caller);
+    .map(({ data }): NewRecord => ({ kind: 'end', body: { session: data.session } }));
+  if (ends.length > 0) await write(call, ends, caller);
   return { text: '', ended: ends.length };
 });

@@ -1,24 +1,23 @@
 import * as z from 'zod/mini';
+import { type Fact, factsOf, factsText, failureRowOf } from '../../continuity/facts';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
 import { redact } from '../../model/redact';
 import { oneLine } from '../../model/text';
-import { type Fact, factsOf, factsText } from '../memory/describe';
-import { openMemory, openMemoryWithTree } from '../open-memory';
+import { catchUp, catchUpWithTree } from '../../workspace/catch-up/catch-up';
+import { withIntent } from '../../workspace/work/drafts';
+import { findHandoff, findSnapshot, handoffRowOf, reviseHandoff } from '../../workspace/work/handoffs';
+import { planRestore, shown } from '../../workspace/work/restore-plan';
+import { write } from '../../workspace/write';
 import { anyText, name, operation } from '../operation';
-import { failureRowOf } from '../overview';
-import { withIntent } from '../work/drafts';
-import { findHandoff, handoffRowOf, reviseHandoff } from './handoff';
-import { findSnapshot } from './restore';
-import { planRestore, shown } from './restore-plan';
 
 const OBSERVED = ['Verification', 'Files', 'Commands'];
 const CLAIMED = ['Summary', 'Claimed', 'Next'];
 
 /** A handoff with what ctx saw set apart from what it was told. */
-export const reviewHandoff = operation({ id: name }, async (workspace, { id }) => {
-  const memory = await openMemoryWithTree(workspace);
-  const handoff = withIntent(memory, await findHandoff(memory, id));
+export const reviewHandoff = operation({ id: name }, async (call, { id }) => {
+  const view = await catchUpWithTree(call);
+  const handoff = withIntent(view.store.events, await findHandoff(view, id));
   const { draft, edits, files: named, snapshot, title } = handoff.data;
   const isSeen = (file: string): boolean => draft || Object.hasOwn(edits, file) || Object.hasOwn(snapshot.files, file);
   const facts = factsOf({ ...handoff, data: { ...handoff.data, files: named.filter(isSeen) } });
@@ -30,10 +29,8 @@ export const reviewHandoff = operation({ id: name }, async (workspace, { id }) =
     ...facts.filter((fact) => [...CLAIMED, ...OBSERVED].includes(fact[0]) && !observed.includes(fact)),
     ...(unseen.length > 0 ? [['Files with no change seen', unseen] satisfies Fact] : []),
   ];
-  const files = (await planRestore(memory, snapshot)).map(shown);
-  const failures = handoff.data.failures
-    .flatMap((one) => memory.store.items.get(one, 'failure') ?? [])
-    .map(failureRowOf);
+  const files = (await planRestore(view, snapshot)).map(shown);
+  const failures = handoff.data.failures.flatMap((one) => view.store.items.get(one, 'failure') ?? []).map(failureRowOf);
 
   const indented = (heading: string, some: readonly Fact[]): string[] =>
     some.length > 0 ? [heading, factsText(some).replace(/^/gm, '  ')] : [];
@@ -53,14 +50,14 @@ export const reviewHandoff = operation({ id: name }, async (workspace, { id }) =
       ]),
     ),
   ];
-  return { text: lines.join('\n'), handoff: handoffRowOf(memory, handoff), observed, claimed, files, failures };
+  return { text: lines.join('\n'), handoff: handoffRowOf(view, handoff), observed, claimed, files, failures };
 });
 
 /** One file before and after the work of a handoff or a task. */
-export const handoffFile = operation({ id: name, path: name }, async (workspace, { id, path }) => {
-  const memory = await openMemoryWithTree(workspace);
-  const version = (await findSnapshot(memory, id)).snapshot.files[path];
-  const [file] = version ? await planRestore(memory, { files: { [path]: version }, excluded: [] }) : [];
+export const handoffFile = operation({ id: name, path: name }, async (call, { id, path }) => {
+  const view = await catchUpWithTree(call);
+  const version = (await findSnapshot(view, id)).snapshot.files[path];
+  const [file] = version ? await planRestore(view, { files: { [path]: version }, excluded: [] }) : [];
   if (!file)
     throw new CtxError(
       'not-found',
@@ -72,13 +69,13 @@ export const handoffFile = operation({ id: name, path: name }, async (workspace,
 
 export const editHandoff = operation(
   { id: name, summary: z.optional(anyText), next: z.optional(anyText) },
-  async (workspace, { id, summary, next }, caller) => {
+  async (call, { id, summary, next }, caller) => {
     if (summary === undefined && next === undefined)
       throw new CtxError('usage', 'summary: required.', 'Give a new summary or next action.');
-    const memory = await openMemory(workspace);
-    const handoff = await findHandoff(memory, id);
+    const view = await catchUp(call);
+    const handoff = await findHandoff(view, id);
     const isEdited = (summary !== undefined && summary !== handoff.data.summary) || undefined;
-    await workspace.write(reviseHandoff(memory, handoff, { summary, next, isEdited }), caller, true);
+    await write(call, reviseHandoff(view, handoff, { summary, next, isEdited }), caller, true);
     return { id: handoff.id, text: `Changed handoff [${shortId(handoff.id)}].` };
   },
 );

@@ -12,16 +12,16 @@ import { backUp } from '../../agents/sync/backup';
 import { BLOCK, hashesOf, keyOf } from '../../agents/sync/placement';
 import { asBlock } from '../../agents/sync/spots';
 import { readState, saveState } from '../../agents/sync/state';
-import { addFile, addInstructions, ensureProject, requireLibrary, addToList } from '../../library/additions';
+import { addFile, addInstructions, addToList, ensureProject, requireLibrary } from '../../library/additions';
 import { attempt, describeProblem, type Problem, readPlain } from '../../library/documents';
 import { readUserSelection, type Selection } from '../../library/projects';
 import { RESOURCE_FOLDERS, sourceOf } from '../../library/resources';
 import { Variables } from '../../library/secrets';
 import { counted, oneLine } from '../../model/text';
 import { statOf } from '../../repo/files';
+import { type Find, findsOf, IMPORT_LINE } from '../../workspace/library/finds';
+import { withoutBlocks } from '../../workspace/library/placements';
 import { names, operation } from '../operation';
-import { type Find, findsOf, IMPORT_LINE } from './finds';
-import { withoutBlocks } from './placements';
 
 export const adoptIntoLibrary = operation(
   { agents: z.optional(names), project: z.optional(z.boolean()), confirm: z.optional(z.boolean()) },

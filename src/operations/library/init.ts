@@ -1,21 +1,18 @@
-import * as path from 'node:path';
 import * as z from 'zod/mini';
 import { shown } from '../../agents/setup/report';
-import { createLibrary, ensureProject, hasLibrary, requireLibrary } from '../../library/additions';
+import { ensureProject, requireLibrary } from '../../library/additions';
 import { assertSafeName } from '../../library/documents';
 import { chooseLibraryFolder, expandHome, LIBRARY_VARIABLE, libraryFolder } from '../../library/location';
 import { projectOf, readProjects } from '../../library/projects';
-import { CtxError, explain, messageOf, storageError } from '../../model/errors';
-import { statOf } from '../../repo/files';
-import { git } from '../../repo/git';
+import { CtxError, messageOf } from '../../model/errors';
+import { ensureLibrary } from '../../workspace/library/ensure';
 import { name, operation } from '../operation';
-import type { Workspace } from '../workspace';
 
-export const initLibrary = operation({ path: z.optional(name) }, async (workspace, input) => {
+export const initLibrary = operation({ path: z.optional(name) }, async (call, input) => {
   const library = input.path === undefined ? libraryFolder() : expandHome(input.path);
-  const created = await ensureLibrary(workspace, library);
+  const created = await ensureLibrary(call, library);
   if (input.path !== undefined) chooseLibraryFolder(library);
-  if (libraryFolder() !== library) workspace.warn(`${LIBRARY_VARIABLE} is set, and names another folder.`);
+  if (libraryFolder() !== library) call.warn(`${LIBRARY_VARIABLE} is set, and names another folder.`);
   const lines = [
     `${created ? 'Made a' : 'Using the'} library in ${shown(library)}.`,
     '`ctx library adopt` brings in what your agents have now, and `ctx library sync` hands it to them all.',
@@ -40,19 +37,3 @@ export const addProjectToLibrary = operation({ name: z.optional(name) }, async (
   const text = `${checkout.name} is project ${project.name}. ${shown(project.document.file)} selects what it gets.`;
   return { text, project: project.name, file: project.document.file };
 });
-
-/** Returns whether it had to be made. */
-export async function ensureLibrary(workspace: Workspace, library: string): Promise<boolean> {
-  if (hasLibrary(library)) return false;
-  try {
-    createLibrary(library);
-  } catch (error) {
-    throw storageError(error, library);
-  }
-  if (!statOf(path.join(library, '.git'))) {
-    await git(library, ['init', '--quiet']).catch((error: unknown) =>
-      workspace.warn(`It is not under Git yet: ${explain(error)}`),
-    );
-  }
-  return true;
-}

@@ -3,15 +3,15 @@ import * as z from 'zod/mini';
 import { shown } from '../../agents/setup/report';
 import { diffOf } from '../../agents/sync/diff';
 import { LINK, type Spot } from '../../agents/sync/placement';
-import { type Step, type SyncState } from '../../agents/sync/plan';
+import type { Step, SyncState } from '../../agents/sync/plan';
 import { hasLibrary } from '../../library/additions';
 import { describeProblem, type Problem } from '../../library/documents';
 import { checkNotes } from '../../library/links';
 import { libraryFolder } from '../../library/location';
 import { type NoteFolder, noteFoldersOf } from '../../library/notes';
 import { counted, oneLine, unique } from '../../model/text';
+import { survey, type Survey } from '../../workspace/library/survey';
 import { names, operation } from '../operation';
-import { survey, type Survey } from './survey';
 
 export interface ResourceRow {
   kind: Spot['kind'];
@@ -90,10 +90,10 @@ export function rowsOf({ steps, unsupported }: Survey): ResourceRow[] {
     isLink: false,
     diff: '',
   }));
-  return [...steps.map(rowOf), ...cannot];
+  return [...steps.map(resourceRowOf), ...cannot];
 }
 
-export function rowOf(step: Step): ResourceRow {
+export function resourceRowOf(step: Step): ResourceRow {
   const { kind, name, project = null, root = null, hosts, file } = step.spot;
   const { state, reason, placement, wanted, written } = step;
   const diff = state === 'current' || state === 'blocked' ? '' : diffOf(step);

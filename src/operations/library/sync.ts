@@ -6,9 +6,9 @@ import type { Step } from '../../agents/sync/plan';
 import { describeProblem } from '../../library/documents';
 import { CtxError } from '../../model/errors';
 import { counted, unique } from '../../model/text';
+import { survey } from '../../workspace/library/survey';
 import { names, operation } from '../operation';
-import { listing, type ResourceRow, rowOf, rowsOf } from './status';
-import { survey } from './survey';
+import { listing, type ResourceRow, resourceRowOf, rowsOf } from './status';
 
 const MENDED = ['missing', 'outdated', 'obsolete'];
 
@@ -42,7 +42,10 @@ export const syncLibrary = operation(
       : [];
 
     const done = due.filter(({ state }) => state !== 'blocked');
-    const changes = done.map((step) => ({ ...rowOf(step), isLink: rowOf(step).isLink && !copied.includes(step) }));
+    const changes = done.map((step) => ({
+      ...resourceRowOf(step),
+      isLink: resourceRowOf(step).isLink && !copied.includes(step),
+    }));
     const left = rowsOf({
       ...found,
       steps: found.steps.filter((step) => step.state !== 'current' && !done.includes(step)),

@@ -1,6 +1,6 @@
 /** Where to look first for a task, or an overview of the repository. */
 import * as z from 'zod/mini';
-import { estimateTokens } from '../../continuity/tokens';
+import { estimateTokens } from '../../continuity/capsule/tokens';
 import { IndexFile } from '../../map/index-file';
 import { centralFiles, mainFolders } from '../../map/overview';
 import { type RankedFile, rankFiles } from '../../map/rank';
@@ -8,12 +8,12 @@ import { RepoMap } from '../../map/repo-map';
 import { readRequest } from '../../map/request';
 import { LIMITS } from '../../model/limits';
 import { counted, oneLine } from '../../model/text';
-import { openMemory } from '../open-memory';
+import type { Call } from '../../workspace/call';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { memorySignal } from '../../workspace/map/advice';
+import { type OpenedMap, openMap, refreshMap } from '../../workspace/map/open-map';
+import { caveatsOf, type MapStatus, statusOf } from '../../workspace/map/status';
 import { anyText, operation, wholeNumber } from '../operation';
-import type { Workspace } from '../workspace';
-import { memorySignal } from './advice';
-import { isMapOff, openMap, type OpenedMap, refreshMap } from './open-map';
-import { caveatsOf, type MapStatus, statusOf } from './status';
 
 export interface MapAnswer {
   text: string;
@@ -32,56 +32,52 @@ const INPUT = {
   budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)),
 };
 
-export const map = {
-  ...operation(INPUT, async (workspace, { query, limit, budget }): Promise<MapAnswer> => {
-    if (isMapOff(workspace)) {
-      const status = statusOf(workspace, { map: new RepoMap(new Map(), undefined, undefined), leftOut: 0, read: 0 });
-      return { text: 'The map is turned off, by CTX_MAP or the setting ctx.map.enabled.', files: [], status };
-    }
-    const opened = await currentMap(workspace);
-    const status = statusOf(workspace, opened);
-    const { lines, files } = query
-      ? await search(workspace, opened.map, query, limit ?? DEFAULT_LIMIT.query)
-      : survey(opened.map, limit ?? DEFAULT_LIMIT.overview);
-    // A search is as long as its limit asks. An overview is as long as the budget allows.
-    const most = budget ?? (query || limit ? Infinity : LIMITS.budget.default);
-    const parts = [...lines, ...caveatsOf(status)];
-    while (estimateTokens(parts.join('\n')) > most) parts.pop();
-    const shown: RankedFile[] = [];
-    const rows: string[] = [];
-    for (const file of files) {
-      const row = query ? matchText(file, shown.length < WITH_SIGNATURES) : centralText(file);
-      if (most < Infinity && estimateTokens([...parts, ...rows, row].join('\n')) > most) break;
-      shown.push(file);
-      rows.push(row);
-    }
-    return {
-      text: parts.toSpliced(lines.length, 0, ...rows).join('\n'),
-      files: shown.map(({ path, score, symbols, reason }) => ({
-        path,
-        score,
-        symbols: symbols.map(({ name }) => name),
-        reason,
-        definitions: symbols,
-      })),
-      status,
-    };
-  }),
-  /** A first index takes long, and other calls must not queue behind it. */
-  isSlow: true,
-};
+export const map = operation(INPUT, async (call, { query, limit, budget }): Promise<MapAnswer> => {
+  if (call.workspace.isMapOff) {
+    const status = statusOf(call.workspace, { map: new RepoMap(new Map(), undefined, undefined), leftOut: 0, read: 0 });
+    return { text: 'The map is turned off, by CTX_MAP or the setting ctx.map.enabled.', files: [], status };
+  }
+  const opened = await currentMap(call);
+  const status = statusOf(call.workspace, opened);
+  const { lines, files } = query
+    ? await search(call, opened.map, query, limit ?? DEFAULT_LIMIT.query)
+    : survey(opened.map, limit ?? DEFAULT_LIMIT.overview);
+  // A search is as long as its limit asks. An overview is as long as the budget allows.
+  const most = budget ?? (query || limit ? Infinity : LIMITS.budget.default);
+  const parts = [...lines, ...caveatsOf(status)];
+  while (estimateTokens(parts.join('\n')) > most) parts.pop();
+  const shown: RankedFile[] = [];
+  const rows: string[] = [];
+  for (const file of files) {
+    const row = query ? matchText(file, shown.length < WITH_SIGNATURES) : centralText(file);
+    if (most < Infinity && estimateTokens([...parts, ...rows, row].join('\n')) > most) break;
+    shown.push(file);
+    rows.push(row);
+  }
+  return {
+    text: parts.toSpliced(lines.length, 0, ...rows).join('\n'),
+    files: shown.map(({ path, score, symbols, reason }) => ({
+      path,
+      score,
+      symbols: symbols.map(({ name }) => name),
+      reason,
+      definitions: symbols,
+    })),
+    status,
+  };
+});
 
-async function currentMap(workspace: Workspace): Promise<OpenedMap> {
-  if (workspace.mapMode === 'on demand') return refreshMap(workspace);
-  return openMap(workspace, await workspace.tree(), await workspace.policy(), IndexFile.load);
+async function currentMap(call: Call): Promise<OpenedMap> {
+  if (call.workspace.mapMode === 'on demand') return refreshMap(call);
+  return openMap(call.workspace.mapFolder, await call.requireTree(), await call.policy(), IndexFile.load);
 }
 
 type Findings = { lines: string[]; files: RankedFile[] };
 
-async function search(workspace: Workspace, map: RepoMap, query: string, limit: number): Promise<Findings> {
-  const remembered = workspace.isPaused()
+async function search(call: Call, map: RepoMap, query: string, limit: number): Promise<Findings> {
+  const remembered = call.workspace.isPaused()
     ? undefined
-    : await workspace.inTurn(async () => memorySignal(await openMemory(workspace), query));
+    : await call.workspace.inTurn(async () => memorySignal((await catchUp(call)).store.items, query));
   const files = rankFiles(map, readRequest(query), limit, remembered);
   return { lines: files.length > 0 ? [] : ['No file matches.'], files };
 }

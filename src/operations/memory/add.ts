@@ -1,21 +1,24 @@
 import * as z from 'zod/mini';
+import { placeName } from '../../continuity/facts';
 import { isTrunk } from '../../continuity/work-state';
 import { choice } from '../../model/choice';
+import { isLesson } from '../../model/describe';
 import { CtxError } from '../../model/errors';
 import { fold } from '../../model/fold';
 import { shortId } from '../../model/ids';
 import { revise } from '../../model/items';
-import { isLesson, LESSON_KINDS } from '../../model/kinds';
+import { LESSON_KINDS } from '../../model/kinds';
 import { LIMITS } from '../../model/limits';
-import type { Draft } from '../../model/record';
+import type { NewRecord } from '../../model/record';
 import { readChangedFiles } from '../../repo/tree';
-import { openMemory } from '../open-memory';
+import type { Call, Caller } from '../../workspace/call';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { storeOf } from '../../workspace/database';
+import { findItem } from '../../workspace/items/find-item';
+import { type LessonInput, lessonRecords } from '../../workspace/items/lessons';
+import { extendLessonView } from '../../workspace/upkeep/mirror-views';
+import { withMirror, write } from '../../workspace/write';
 import { anyText, name, names, operation, text } from '../operation';
-import { extendLessonView } from '../upkeep/mirror-views';
-import type { Caller, Workspace } from '../workspace';
-import { placeName } from './describe';
-import { findItem } from './find-item';
-import { draftLessons, type LessonInput } from './lessons';
 
 const LESSON = {
   text,
@@ -27,9 +30,8 @@ const LESSON = {
 
 export const LESSON_LINE = z.strictObject(LESSON);
 
-export const addMemory = operation({ ...LESSON, supersedes: z.optional(name) }, async (workspace, input, caller) => {
-  const old =
-    input.supersedes === undefined ? undefined : await findItem(await openMemory(workspace), input.supersedes);
+export const addMemory = operation({ ...LESSON, supersedes: z.optional(name) }, async (call, input, caller) => {
+  const old = input.supersedes === undefined ? undefined : await findItem(await catchUp(call), input.supersedes);
   if (old && !isLesson(old)) {
     throw new CtxError(
       'usage',
@@ -38,10 +40,10 @@ export const addMemory = operation({ ...LESSON, supersedes: z.optional(name) }, 
     );
   }
   const lesson = { ...input, kind: input.kind ?? old?.kind ?? 'note' };
-  const [id] = (await addLessons(workspace, [lesson], caller, (newer) =>
+  const [id] = (await addLessons(call, [lesson], caller, (newer) =>
     old ? [revise(old, { state: 'superseded', supersededBy: newer })] : [],
   )) as [string];
-  const where = placeName({ workspace, place: await workspace.place() });
+  const where = placeName({ checkout: call.checkout, place: await call.place() });
   return {
     id,
     text: `Saved ${lesson.kind} [${shortId(id)}] in ${where}${old ? `, in place of [${shortId(old.id)}]` : ''}.`,
@@ -50,27 +52,27 @@ export const addMemory = operation({ ...LESSON, supersedes: z.optional(name) }, 
 
 export const addMemories = operation(
   { lessons: z.array(LESSON_LINE).check(z.maxLength(LIMITS.inputLines)) },
-  async (workspace, { lessons }, caller) => {
-    const ids = await addLessons(workspace, lessons, caller, () => []);
+  async (call, { lessons }, caller) => {
+    const ids = await addLessons(call, lessons, caller, () => []);
     // The next call should not be the one that pays for indexing a large batch.
-    if (ids.length > LIMITS.list) await workspace.store();
+    if (ids.length > LIMITS.list) await storeOf(call);
     return { ids, text: ids.map(shortId).join('\n') };
   },
 );
 
 /** Does not load the database, so it costs the same however much is remembered. */
 async function addLessons(
-  workspace: Workspace,
+  call: Call,
   lessons: readonly LessonInput[],
   caller: Caller,
-  alongside: (id: string) => Draft[],
+  alongside: (id: string) => NewRecord[],
 ): Promise<string[]> {
   // The work around a lesson tells whether its branch has landed, which is never asked of the main line.
-  const isOnBranch = workspace.checkout.git && !isTrunk((await workspace.place()).branch);
-  const amid = isOnBranch ? await readChangedFiles(workspace.checkout.root).catch(() => ({})) : {};
-  const drafts = await draftLessons(workspace, lessons, (await workspace.policy()).withoutExcluded(amid));
-  const records = await workspace.write([...drafts, ...drafts.flatMap(({ id }) => alongside(id))], caller, true);
-  const added = records.slice(0, Math.min(drafts.length, LIMITS.list)).flatMap((record) => fold([record]) ?? []);
-  await workspace.withMirror((mirror) => extendLessonView(mirror, added));
-  return drafts.map(({ id }) => id);
+  const isOnBranch = call.checkout.git && !isTrunk((await call.place()).branch);
+  const amid = isOnBranch ? await readChangedFiles(call.checkout.root).catch(() => ({})) : {};
+  const records = await lessonRecords(call.workspace, lessons, (await call.policy()).withoutExcluded(amid));
+  const written = await write(call, [...records, ...records.flatMap(({ id }) => alongside(id))], caller, true);
+  const added = written.slice(0, Math.min(records.length, LIMITS.list)).flatMap((record) => fold([record]) ?? []);
+  await withMirror(call, (mirror) => extendLessonView(mirror, added));
+  return records.map(({ id }) => id);
 }

@@ -1,20 +1,21 @@
 /** What is remembered about a place in the code. */
 import * as z from 'zod/mini';
+import { rowOf, rowText } from '../../continuity/facts';
 import type { FreshnessState } from '../../continuity/freshness';
 import { findRange } from '../../continuity/ranges';
 import { type CodeSymbol, outlineOf } from '../../map/symbols';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
-import type { Lesson, LessonKind } from '../../model/items';
+import type { Lesson } from '../../model/items';
+import type { LessonKind } from '../../model/kinds';
 import { LIMITS } from '../../model/limits';
 import { oneLine } from '../../model/text';
 import { type Commit, commitsOfLines, readCommitted } from '../../repo/history';
-import { openMemory } from '../open-memory';
-import type { Memory } from '../opened-memory';
+import { lessonsAbout } from '../../workspace/capsule/relevant';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { Sources } from '../../workspace/items/anchors';
+import type { Reads } from '../../workspace/view';
 import { name, operation, wholeNumber } from '../operation';
-import { lessonsAbout } from '../resume/relevant';
-import { Sources } from './anchors';
-import { rowOf, rowText } from './describe';
 
 export interface PlacedNote {
   id: string;
@@ -34,11 +35,11 @@ const FAILURES_SHOWN = 10;
 /** `text` is an editor's unsaved version of the file. */
 export const listNotes = operation(
   { file: name, text: z.optional(z.string().check(z.maxLength(LIMITS.recordBytes))) },
-  async (workspace, input) => {
-    const file = workspace.pathOf(input.file, 'file');
-    const memory = await openMemory(workspace);
-    const sources = new Sources(workspace.checkout.root, input.text === undefined ? {} : { [file]: input.text });
-    const items = (await placedNotes(memory, sources, file)).map(({ note }) => note);
+  async (call, input) => {
+    const file = call.workspace.pathOf(input.file, 'file');
+    const view = await catchUp(call);
+    const sources = new Sources(call.checkout.root, input.text === undefined ? {} : { [file]: input.text });
+    const items = (await placedNotes(view, sources, file)).map(({ note }) => note);
     const lines = items.map(
       ({ id, kind, text, startLine, isWholeFile, state }) =>
         `${isWholeFile ? 'file' : `line ${startLine}`} [${shortId(id)}] ${kind}: ${oneLine(text, 200)}${state === 'fresh' ? '' : ` (${state})`}`,
@@ -55,13 +56,13 @@ export const why = operation(
     symbol: z.optional(name),
     commits: z.optional(z.boolean()),
   },
-  async (workspace, input) => {
+  async (call, input) => {
     const [, named = input.file, at] = /^(.+\.\w+):([\w$.]+)$/.exec(input.file) ?? [];
     const line = input.line ?? (/^\d+$/.test(at ?? '') ? Number(at) : undefined);
     const wanted = input.symbol ?? (line === undefined ? at : undefined);
-    const file = workspace.pathOf(named, 'file');
-    const memory = await openMemory(workspace);
-    const sources = new Sources(workspace.checkout.root);
+    const file = call.workspace.pathOf(named, 'file');
+    const view = await catchUp(call);
+    const sources = new Sources(call.checkout.root);
     const symbol =
       line === undefined && wanted === undefined ? undefined : pick((await sources.symbols(file)) ?? [], wanted, line);
     if (wanted !== undefined && !symbol)
@@ -69,10 +70,10 @@ export const why = operation(
     const span = symbol ?? (line === undefined ? undefined : { startLine: line, endLine: line });
     const touches = (from: number, to: number): boolean => !span || (from <= span.endLine && to >= span.startLine);
 
-    const lessons = (await placedNotes(memory, sources, file))
+    const lessons = (await placedNotes(view, sources, file))
       .filter(({ note }) => note.isWholeFile || (note.state !== 'gone' && touches(note.startLine, note.endLine)))
       .map(({ lesson }) => rowOf(lesson));
-    const failures = memory.store.items
+    const failures = view.store.items
       .list({ kinds: ['failure'], states: ['active', 'resolved'], paths: [file], limit: NOTES_OF_A_FILE })
       .filter(({ data: { reading, fix } }) => {
         const isHere = reading.file === file && reading.line !== null && touches(reading.line, reading.line);
@@ -81,7 +82,7 @@ export const why = operation(
       })
       .slice(0, FAILURES_SHOWN)
       .map(rowOf);
-    const commits = input.commits === false ? [] : await commitsOf(memory, file, symbol);
+    const commits = input.commits === false ? [] : await commitsOf(view, file, symbol);
     const lines = [...lessons, ...failures]
       .map(rowText)
       .concat(commits.map(({ id, date, subject }) => `${id} ${date} ${oneLine(subject, 160)}`));
@@ -97,12 +98,12 @@ export const why = operation(
 );
 
 async function placedNotes(
-  memory: Memory,
+  view: Reads<'store' | 'tree' | 'fates'>,
   sources: Sources,
   file: string,
 ): Promise<{ lesson: Lesson; note: PlacedNote }[]> {
   const placed = [];
-  for (const lesson of await lessonsAbout(memory, [file], NOTES_OF_A_FILE)) {
+  for (const lesson of await lessonsAbout(view, [file], NOTES_OF_A_FILE)) {
     const { text, range, symbols, files } = lesson.data;
     // Where the file has moved, its anchors still bear the old path.
     const isOwn = ({ path }: { path: string }): boolean => path === file || !files.includes(file);
@@ -162,7 +163,7 @@ function fixedLines(diff: string, file: string): [number, number][] {
 
 /** Git counts lines in the committed file, where the definition may stand elsewhere. */
 async function commitsOf(
-  { workspace: { checkout }, place }: Memory,
+  { checkout, place }: Reads<'checkout' | 'place'>,
   file: string,
   symbol: CodeSymbol | undefined,
 ): Promise<Commit[]> {

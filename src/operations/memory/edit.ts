@@ -2,21 +2,23 @@
 import * as path from 'node:path';
 import * as z from 'zod/mini';
 import { choice } from '../../model/choice';
+import { isLesson } from '../../model/describe';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
 import { revise } from '../../model/items';
-import { isLesson, TASK_STATUSES } from '../../model/kinds';
-import { openMemory } from '../open-memory';
+import { TASK_STATUSES } from '../../model/kinds';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { assertNoNote, findItem } from '../../workspace/items/find-item';
+import { lessonRecords } from '../../workspace/items/lessons';
+import { titleOf } from '../../workspace/work/current-task';
+import { write } from '../../workspace/write';
 import { anyText, name, names, operation, text, texts } from '../operation';
-import { titleOf } from '../work/current-task';
-import { assertNoNote, findItem } from './find-item';
-import { draftLessons } from './lessons';
 
 export const editMemory = operation(
   { id: name, text: z.optional(text), reason: z.optional(anyText), tags: z.optional(names) },
-  async (workspace, { id, ...changes }, caller) => {
-    const memory = await openMemory(workspace);
-    const item = await findItem(memory, id);
+  async (call, { id, ...changes }, caller) => {
+    const view = await catchUp(call);
+    const item = await findItem(view, id);
     if (!isLesson(item))
       throw new CtxError('usage', `id: ${shortId(item.id)} is a ${item.kind}.`, 'Name a decision, constraint or note.');
     assertNoNote(item, 'Edit that file.');
@@ -25,10 +27,10 @@ export const editMemory = operation(
     const now =
       changes.text === undefined || range
         ? undefined
-        : await memory.fates.freshnessOf({ ...item.data, commit: item.where.commit });
-    const files = (now?.paths ?? before).map((file) => path.join(workspace.checkout.root, file));
-    const [fresh] = await draftLessons(
-      workspace,
+        : await view.fates.freshnessOf({ ...item.data, commit: item.where.commit });
+    const files = (now?.paths ?? before).map((file) => path.join(call.checkout.root, file));
+    const [fresh] = await lessonRecords(
+      call.workspace,
       [
         {
           text: `${changes.text ?? ''} ${symbols.map((symbol) => `\`${symbol.name}\``).join(' ')}`,
@@ -43,8 +45,8 @@ export const editMemory = operation(
       anchors: fresh?.body.anchors ?? {},
       symbols: fresh?.body.symbols ?? [],
     };
-    const draft = revise(item, { text: changes.text, reason: changes.reason });
-    await workspace.write([{ ...draft, body: { ...draft.body, tags: fresh?.body.tags, ...anchored } }], caller, true);
+    const record = revise(item, { text: changes.text, reason: changes.reason });
+    await write(call, [{ ...record, body: { ...record.body, tags: fresh?.body.tags, ...anchored } }], caller, true);
     return { id: item.id, text: `Changed ${item.kind} [${shortId(item.id)}].` };
   },
 );
@@ -60,9 +62,9 @@ export const editTask = operation(
     risks: z.optional(texts),
     files: z.optional(names),
   },
-  async (workspace, { id, title, files, ...changes }, caller) => {
-    const memory = await openMemory(workspace);
-    const task = await findItem(memory, id);
+  async (call, { id, title, files, ...changes }, caller) => {
+    const view = await catchUp(call);
+    const task = await findItem(view, id);
     if (task.kind !== 'task')
       throw new CtxError(
         'usage',
@@ -72,11 +74,11 @@ export const editTask = operation(
     const body = {
       ...changes,
       title: title && titleOf(title),
-      files: files?.map((file) => workspace.pathOf(file, 'files')),
+      files: files?.map((file) => call.workspace.pathOf(file, 'files')),
       state: changes.status && (changes.status === 'done' ? ('resolved' as const) : ('active' as const)),
-      nextAt: changes.next === undefined ? undefined : memory.now,
+      nextAt: changes.next === undefined ? undefined : view.now,
     };
-    await workspace.write([revise(task, body)], caller, true);
+    await write(call, [revise(task, body)], caller, true);
     return { id: task.id, text: `Changed task [${shortId(task.id)}].` };
   },
 );

@@ -4,12 +4,12 @@ import { CtxError } from '../../model/errors';
 import { ITEM_KINDS } from '../../model/items';
 import { readKeys } from '../../team/keyring';
 import { parcelOf } from '../../team/outgoing';
-import { openMemory } from '../open-memory';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { chooseOutgoing } from '../../workspace/team/outgoing';
+import { assertMayShare } from '../../workspace/team/rules';
+import { logAction } from '../../workspace/upkeep/audit-log';
+import { sectionOf } from '../../workspace/upkeep/mirror-views';
 import { operation } from '../operation';
-import { chooseOutgoing } from '../team/outgoing';
-import { assertMayShare } from '../team/rules';
-import { logAction } from '../upkeep/audit-log';
-import { sectionOf } from '../upkeep/mirror-views';
 
 /**
  * JSON Lines holds every durable record, and is what `ctx import` reads. Raw evidence never leaves.
@@ -17,20 +17,20 @@ import { sectionOf } from '../upkeep/mirror-views';
  */
 export const exportMemory = operation(
   { format: z.optional(choice(['jsonl', 'markdown'])), shared: z.optional(z.boolean()) },
-  async (workspace, { format = 'jsonl', shared }, caller) => {
+  async (call, { format = 'jsonl', shared }, caller) => {
     if (shared && format !== 'jsonl')
       throw new CtxError('usage', 'shared: is always JSON Lines.', 'Leave out the format.');
-    const memory = await openMemory(workspace);
-    const { store } = memory;
+    const view = await catchUp(call);
+    const { store } = view;
     if (shared) {
-      const keys = readKeys(workspace.journal);
-      assertMayShare(memory.policy, keys);
-      const { records } = await chooseOutgoing(memory, {
+      const keys = readKeys(call.journal);
+      assertMayShare(view.policy, keys);
+      const { records } = await chooseOutgoing(view, {
         origin: 'import',
         ids: store.shared.ownIds(),
         wasSent: () => false,
       });
-      if (records.length > 0) logAction(workspace, caller, 'share', { exported: records.length });
+      if (records.length > 0) logAction(call, caller, 'share', { exported: records.length });
       return {
         format,
         count: records.length,

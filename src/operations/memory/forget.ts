@@ -1,43 +1,20 @@
 import * as z from 'zod/mini';
 import { CtxError } from '../../model/errors';
-import { shortId } from '../../model/ids';
-import { type Item, ITEM_KINDS } from '../../model/items';
-import { isLesson, LESSON_KINDS } from '../../model/kinds';
-import { LIMITS } from '../../model/limits';
-import type { Origin } from '../../model/origin';
-import { batchesOf, counted, unique } from '../../model/text';
-import { readSharing } from '../../store/sharing';
-import { openMemory } from '../open-memory';
-import type { Memory } from '../opened-memory';
+import { ITEM_KINDS } from '../../model/items';
+import { counted } from '../../model/text';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { storeOf } from '../../workspace/database';
+import { findItem } from '../../workspace/items/find-item';
+import { forget, forgetItem } from '../../workspace/items/forget';
+import { logAction } from '../../workspace/upkeep/audit-log';
 import { name, operation } from '../operation';
-import { destinationsOf } from '../team/destinations';
-import { logAction } from '../upkeep/audit-log';
-import { eraseForgotten } from '../upkeep/upkeep';
-import type { Caller, Workspace } from '../workspace';
-import { assertNoNote, findItem } from './find-item';
 
-const MAINTENANCE_WAIT = { tries: 100, pauseMs: 100 };
-
-export const forgetMemory = operation({ id: name }, async (workspace, { id }, caller) => {
-  const memory = await openMemory(workspace);
-  return forgetItem(memory, await findItem(memory, id), caller);
+export const forgetMemory = operation({ id: name }, async (call, { id }, caller) => {
+  const view = await catchUp(call);
+  return forgetItem(call, view, await findItem(view, id), caller);
 });
 
-export async function forgetItem(
-  memory: Memory,
-  item: Item,
-  caller: Caller,
-): Promise<{ id: string; unreached: string[]; text: string }> {
-  assertNoNote(item, 'Delete that file, and ctx erases its copy.');
-  const note = memory.store.items.get(isLesson(item) ? item.data.supersededBy : undefined, ...LESSON_KINDS)?.data
-    .noteFile;
-  const unreached = await forget(memory, idsBoundTo(memory, item), caller);
-  if (note) unreached.push(`It was promoted to ${note}, which stays until you delete it.`);
-  logAction(memory.workspace, caller, 'forget', { id: item.id });
-  return { id: item.id, unreached, text: [`Forgot ${item.kind} [${shortId(item.id)}].`, ...unreached].join('\n') };
-}
-
-export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async (workspace, { confirm }, caller) => {
+export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async (call, { confirm }, caller) => {
   if (!confirm) {
     throw new CtxError(
       'usage',
@@ -45,81 +22,12 @@ export const clearMemory = operation({ confirm: z.optional(z.boolean()) }, async
       caller.door === 'cli' ? 'Confirm it with --yes.' : 'Ask the user, then give confirm: true.',
     );
   }
-  const memory = await openMemory(workspace);
-  const ids = memory.store.allIds();
-  const unreached = ids.length > 0 ? await forget(memory, ids, caller, true) : [];
-  if (ids.length > 0) logAction(workspace, caller, 'clear', { records: ids.length });
-  const left = (await workspace.store()).items.count({ kinds: ITEM_KINDS });
+  const view = await catchUp(call);
+  const ids = view.store.allIds();
+  const unreached = ids.length > 0 ? await forget(call, view.store, ids, caller, true) : [];
+  if (ids.length > 0) logAction(call, caller, 'clear', { records: ids.length });
+  const left = (await storeOf(call)).items.count({ kinds: ITEM_KINDS });
   if (left > 0)
     unreached.push(`${counted(left, 'item')} from other members or from Markdown notes will still be recalled.`);
   return { erased: ids.length, unreached, text: [`Erased ${counted(ids.length, 'record')}.`, ...unreached].join('\n') };
 });
-
-/** An item with the other records that repeat its words, and the evidence that it was drawn from. */
-function idsBoundTo({ store: { items, events }, sessions }: Memory, item: Item): string[] {
-  switch (item.kind) {
-    case 'failure':
-      return [item.id, ...events.mentioning(item.data.reading.fingerprint)];
-    case 'task':
-      return [
-        item.id,
-        ...items.list({ kinds: ['handoff', 'summary'], task: item.id }).map(({ id }) => id),
-        ...events.mentioning(`"task":"${item.id}"`),
-      ];
-    case 'summary':
-      return [item.id, ...(item.data.handoff ? [item.data.handoff] : [])];
-    case 'handoff': {
-      const summaries = items
-        .list({ kinds: ['summary'], task: item.data.task })
-        .filter(({ data }) => data.handoff === item.id);
-      const session = item.data.draft ? sessions.find(({ id }) => id === item.data.session) : undefined;
-      return [item.id, ...summaries.map(({ id }) => id), ...(session?.events.map(({ id }) => id) ?? [])];
-    }
-    default:
-      return [item.id];
-  }
-}
-
-/** Returns a sentence for each copy that could not be erased now. */
-async function forget(
-  memory: Memory,
-  forgotten: readonly string[],
-  caller: Caller,
-  isOwnOnly = false,
-): Promise<string[]> {
-  const { workspace, store } = memory;
-  const ids = unique(forgotten);
-  const foundIn = (origin: Origin, some: string[]): string[] =>
-    some.filter((id) => store.shared.originsOf(id).includes(origin));
-  const others = [
-    'The database of any other VS Code window erases its copy when it is next opened.',
-    ...sharedCopies(workspace, ids, foundIn('git', ids).length > 0),
-  ];
-  // Once the records are gone, nothing else could tell a sync that the other members know these ids.
-  const tombstones = batchesOf(ids, LIMITS.tombstoneIds).map((some) => {
-    const received = { git: foundIn('git', some), redis: foundIn('redis', some) };
-    const isReceived = !isOwnOnly && received.git.length + received.redis.length > 0;
-    return { kind: 'tombstone', body: { ids: some, received: isReceived ? received : undefined } };
-  });
-  await workspace.write(tombstones, caller);
-  for (let tries = 0; tries < MAINTENANCE_WAIT.tries; tries++) {
-    if (await eraseForgotten(workspace, await workspace.store())) return others;
-    await new Promise((resolve) => setTimeout(resolve, MAINTENANCE_WAIT.pauseMs));
-  }
-  return ['The journal is busy: its copy is hidden now, and erased by a later call.', ...others];
-}
-
-function sharedCopies(workspace: Workspace, ids: readonly string[], isInCheckout: boolean): string[] {
-  const holders = destinationsOf(workspace, readSharing(workspace.journal)).filter(({ ledger }) => {
-    const sent = ledger.sent();
-    return ids.some((id) => sent.has(id) || sent.has(`+${id}`));
-  });
-  return [
-    ...holders.map(
-      ({ name }) => `A copy was shared: the next \`ctx sync\` takes it out of ${name}, and tells the other members.`,
-    ),
-    ...(isInCheckout || holders.some(({ origin }) => origin === 'git')
-      ? ["Git's history keeps whatever was committed in .ctx/shared."]
-      : []),
-  ];
-}

@@ -7,10 +7,10 @@ import { shortId } from '../../model/ids';
 import type { Lesson } from '../../model/items';
 import { LESSON_KINDS } from '../../model/kinds';
 import { ago, oneLine } from '../../model/text';
-import { openMemoryWithTree } from '../open-memory';
+import { checkLesson } from '../../workspace/capsule/recall';
+import { catchUpWithTree } from '../../workspace/catch-up/catch-up';
+import { Branches } from '../../workspace/work/branches';
 import { operation, pageSize } from '../operation';
-import { checkLesson } from '../resume/recall';
-import { Branches } from '../work/branches';
 
 export interface Concern {
   ids: string[];
@@ -19,11 +19,11 @@ export interface Concern {
 }
 
 /** Lists, and changes nothing. */
-export const maintainMemory = operation({ limit: pageSize }, async (workspace, { limit = 30 }) => {
-  const memory = await openMemoryWithTree(workspace);
-  const branches = new Branches(memory);
-  const { files } = await memory.tree();
-  const lessons = memory.store.items.list({ kinds: LESSON_KINDS, states: ['active'] });
+export const maintainMemory = operation({ limit: pageSize }, async (call, { limit = 30 }) => {
+  const view = await catchUpWithTree(call);
+  const branches = new Branches(view);
+  const { files } = await view.tree();
+  const lessons = view.store.items.list({ kinds: LESSON_KINDS, states: ['active'] });
   const concern = (some: readonly Lesson[], reason: string): Concern => ({
     ids: some.map(({ id }) => id),
     texts: some.map(({ data }) => data.text),
@@ -36,10 +36,10 @@ export const maintainMemory = operation({ limit: pageSize }, async (workspace, {
     const isUntouched = Object.entries(item.data.anchors).every(
       ([file, blob]) => blob === '' || files.get(file) === blob,
     );
-    const freshness = isUntouched ? undefined : (await checkLesson(memory, branches, { item, reason: '' })).freshness;
+    const freshness = isUntouched ? undefined : (await checkLesson(view, branches, { item, reason: '' })).freshness;
     if (freshness?.state === 'changed' || freshness?.state === 'gone') stale.push(concern([item], freshness.mark));
-    else if (!item.data.pinned && memory.now - item.updated > 2 * OLD)
-      stale.push(concern([item], `last touched ${ago(item.updated, memory.now)}`));
+    else if (!item.data.pinned && view.now - item.updated > 2 * OLD)
+      stale.push(concern([item], `last touched ${ago(item.updated, view.now)}`));
   }
   const groups = groupRepeats(lessons, (lesson) => lesson);
   const duplicates = groups
@@ -57,7 +57,7 @@ export const maintainMemory = operation({ limit: pageSize }, async (workspace, {
         ...ids.slice(0, 5).map((id, index) => `  [${shortId(id)}] ${oneLine(texts[index]!, 160)}`),
       ]),
   );
-  const { broken, dangling } = checkNotes(noteFoldersOf(workspace.checkout));
+  const { broken, dangling } = checkNotes(noteFoldersOf(call.checkout));
   sections.push(
     ...dangling.slice(0, limit).map((problem) => `Dangling link: ${describeProblem(problem)}`),
     ...broken.slice(0, limit).map((problem) => `Broken note: ${describeProblem(problem)}`),

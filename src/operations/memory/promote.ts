@@ -6,29 +6,29 @@ import { addFile, ensureProject, requireLibrary } from '../../library/additions'
 import { markdownOf } from '../../library/documents';
 import { noteFoldersOf, noteIdOf } from '../../library/notes';
 import { choice } from '../../model/choice';
-import { headlineOf, pathsOf } from '../../model/describe';
+import { headlineOf, isLesson, pathsOf } from '../../model/describe';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
 import { type Item, revise } from '../../model/items';
-import { isLesson } from '../../model/kinds';
 import { NOTE_SCOPES } from '../../model/origin';
 import { redact } from '../../model/redact';
 import { oneLine } from '../../model/text';
-import { openMemory } from '../open-memory';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { assertNoNote, findItem } from '../../workspace/items/find-item';
+import { cleanTexts, obstacleTo } from '../../workspace/team/outgoing';
+import { assertMayShare } from '../../workspace/team/rules';
+import { logAction } from '../../workspace/upkeep/audit-log';
+import { write } from '../../workspace/write';
 import { name, operation } from '../operation';
-import { cleanTexts, obstacleTo } from '../team/outgoing';
-import { assertMayShare } from '../team/rules';
-import { logAction } from '../upkeep/audit-log';
-import { assertNoNote, findItem } from './find-item';
 
 export const promoteMemory = operation(
   { id: name, scope: z.optional(choice(NOTE_SCOPES)), title: z.optional(name) },
-  async (workspace, { id, scope = 'project', title }, caller) => {
-    const memory = await openMemory(workspace);
-    const item = await findItem(memory, id);
+  async (call, { id, scope = 'project', title }, caller) => {
+    const view = await catchUp(call);
+    const item = await findItem(view, id);
     assertNoNote(item, 'Move the file.');
     assertNoNote(
-      memory.store.items.get(isLesson(item) ? item.data.supersededBy : undefined) ?? item,
+      view.store.items.get(isLesson(item) ? item.data.supersededBy : undefined) ?? item,
       'Edit or move that file.',
     );
     const files = scope === 'personal' ? [] : pathsOf(item);
@@ -37,27 +37,27 @@ export const promoteMemory = operation(
       kind: isLesson(item) && item.kind !== 'note' ? item.kind : undefined,
       tags: tags.length > 0 ? tags : undefined,
       files: files.length > 0 ? files : undefined,
-      updated: new Date(memory.now).toISOString().slice(0, 10),
+      updated: new Date(view.now).toISOString().slice(0, 10),
     };
     let text = redact(markdownOf(fields, `${title ? `# ${oneLine(title)}\n\n` : ''}${proseOf(item)}`));
     let words = redact(title ?? headlineOf(item));
     if (scope === 'team') {
       // A note is plain text, whatever key the clone has.
-      if (memory.policy.encryptionRequiredBy) {
+      if (view.policy.encryptionRequiredBy) {
         throw new CtxError(
           'refused',
-          `${memory.policy.encryptionRequiredBy} requires encryption, and notes are not sealed.`,
+          `${view.policy.encryptionRequiredBy} requires encryption, and notes are not sealed.`,
           'Share it with `ctx sync` instead.',
         );
       }
-      assertMayShare(memory.policy, []);
-      const obstacle = obstacleTo(memory, { body: {} }, item);
+      assertMayShare(view.policy, []);
+      const obstacle = obstacleTo(view, { body: {} }, item);
       if (obstacle) throw new CtxError('refused', `It is ${obstacle}.`, 'Choose another scope.');
-      [text, words] = cleanTexts(memory, [text, words]) as [string, string];
-    } else if (scope === 'project') ensureProject(requireLibrary(), workspace.checkout);
+      [text, words] = cleanTexts(view, [text, words]) as [string, string];
+    } else if (scope === 'project') ensureProject(requireLibrary(), call.checkout);
     else requireLibrary();
 
-    const folder = noteFoldersOf(workspace.checkout).find((one) => one.scope === scope)?.folder;
+    const folder = noteFoldersOf(call.checkout).find((one) => one.scope === scope)?.folder;
     if (!folder) throw new CtxError('refused', '.ctx/shared/notes is behind a link.', 'Make it a plain folder.');
     const stem =
       words
@@ -73,12 +73,8 @@ export const promoteMemory = operation(
     const note = noteIdOf(scope, file);
     // A personal note is no replacement for those whom the lesson was shared with, so the change is marked as local.
     if (isLesson(item))
-      await workspace.write(
-        [revise(item, { state: 'superseded', supersededBy: note, promotedTo: scope })],
-        caller,
-        true,
-      );
-    if (scope === 'team') logAction(workspace, caller, 'share', { note });
+      await write(call, [revise(item, { state: 'superseded', supersededBy: note, promotedTo: scope })], caller, true);
+    if (scope === 'team') logAction(call, caller, 'share', { note });
     const where = path.join(folder, file);
     return {
       id: note,

@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
+import { type Fact, factsOf, factsText, type Row, rowOf, rowText } from '../../continuity/facts';
 import { choice } from '../../model/choice';
+import { isLesson } from '../../model/describe';
 import { type Item, ITEM_KINDS, type ItemKind } from '../../model/items';
-import { isLesson } from '../../model/kinds';
 import { queryTermsOf } from '../../model/terms';
 import { unique } from '../../model/text';
-import { openMemory } from '../open-memory';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { findItem } from '../../workspace/items/find-item';
+import { normalTag } from '../../workspace/items/lessons';
 import { anyText, name, operation, pageSize, wholeNumber } from '../operation';
-import { type Fact, factsOf, factsText, type Row, rowOf, rowText } from './describe';
-import { findItem } from './find-item';
-import { normalTag } from './lessons';
 
 export interface Listing {
   text: string;
@@ -28,8 +28,8 @@ const DEFAULT_LIMIT = { list: 50, search: 10 };
 
 export const listMemories = operation(
   { ...FILTER, offset: z.optional(wholeNumber(0, Number.MAX_SAFE_INTEGER)) },
-  async (workspace, { kind, tag, all, limit = DEFAULT_LIMIT.list, offset }): Promise<Listing> => {
-    const { items } = (await openMemory(workspace)).store;
+  async (call, { kind, tag, all, limit = DEFAULT_LIMIT.list, offset }): Promise<Listing> => {
+    const { items } = (await catchUp(call)).store;
     // A resolved failure is not retired: it still offers its fix.
     const current = kind === 'task' ? ['active'] : ['active', 'pending', 'resolved'];
     const filter = { kinds: kind ? [kind] : LISTED, states: all ? undefined : current, tag: tag && normalTag(tag) };
@@ -39,8 +39,8 @@ export const listMemories = operation(
 
 export const searchMemories = operation(
   { query: anyText, ...FILTER },
-  async (workspace, { query, kind, tag, all, limit = DEFAULT_LIMIT.search }): Promise<Listing> => {
-    const { items } = (await openMemory(workspace)).store;
+  async (call, { query, kind, tag, all, limit = DEFAULT_LIMIT.search }): Promise<Listing> => {
+    const { items } = (await catchUp(call)).store;
     const wanted = { terms: queryTermsOf(query), kinds: kind ? [kind] : ITEM_KINDS, all, prefixes: true };
     if (tag === undefined) {
       const { found, total } = items.search({ ...wanted, limit });
@@ -68,10 +68,10 @@ export const searchMemories = operation(
   },
 );
 
-export const showMemory = operation({ id: name }, async (workspace, { id }) => {
-  const memory = await openMemory(workspace);
-  const item = await findItem(memory, id);
-  const output = item.kind === 'failure' ? memory.store.events.detail(item.data.lastRun).output : undefined;
+export const showMemory = operation({ id: name }, async (call, { id }) => {
+  const view = await catchUp(call);
+  const item = await findItem(view, id);
+  const output = item.kind === 'failure' ? view.store.events.detail(item.data.lastRun).output : undefined;
   const facts: Fact[] = [...factsOf(item), ...(output ? [['Output', [output]] satisfies Fact] : [])];
   const text = `${item.kind} ${item.id} (${item.data.state}${isLesson(item) && item.data.pinned ? ', pinned' : ''})\n${factsText(facts)}`;
   return { ...rowOf(item), headline: rowOf(item).text, text, facts, item };

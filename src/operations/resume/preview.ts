@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { fitCapsule, type Line } from '../../continuity/capsule';
+import { fitCapsule, type Line } from '../../continuity/capsule/fit';
 import { LIMITS } from '../../model/limits';
 import { redact } from '../../model/redact';
 import { oneLine } from '../../model/text';
-import { openMemoryWithTree } from '../open-memory';
+import { brief } from '../../workspace/capsule/gather';
+import { catchUpWithTree } from '../../workspace/catch-up/catch-up';
 import { anyText, operation, wholeNumber } from '../operation';
-import { gatherBriefing } from './briefing';
 
 export interface ExplainedLine {
   id?: string;
@@ -18,10 +18,10 @@ export interface ExplainedLine {
 /** The capsule that an agent would get, with why each line is there and what had no room. No session starts. */
 export const preview = operation(
   { task: z.optional(anyText), budget: z.optional(wholeNumber(LIMITS.budget.min, LIMITS.budget.max)) },
-  async (workspace, { task, budget = LIMITS.budget.default }) => {
-    if (workspace.isPaused()) workspace.warn('ctx is paused, so agents are told none of this.');
-    const briefing = await gatherBriefing(
-      await openMemoryWithTree(workspace),
+  async (call, { task, budget = LIMITS.budget.default }) => {
+    if (call.workspace.isPaused()) call.warn('ctx is paused, so agents are told none of this.');
+    const briefing = await brief(
+      await catchUpWithTree(call),
       task ? redact(task.slice(0, LIMITS.query)) : undefined,
       budget,
     );

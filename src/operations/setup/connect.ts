@@ -2,13 +2,13 @@
 import { addEntries } from '../../agents/setup/changes';
 import { connectionOf } from '../../agents/setup/connection';
 import { type Host, isInstalled, type Scope } from '../../agents/setup/host';
-import { hostsNamed, HOSTS } from '../../agents/setup/hosts/table';
+import { HOSTS, hostsNamed } from '../../agents/setup/hosts/table';
 import { installLauncher } from '../../agents/setup/launcher';
 import { type Report, reportOf, shown } from '../../agents/setup/report';
 import { keepLinksOutOfGit } from '../../agents/sync/apply';
 import { readState } from '../../agents/sync/state';
 import { ctxHome } from '../../repo/home';
-import { instructionsBehind } from '../library/placements';
+import { instructionsBehind } from '../../workspace/library/placements';
 
 export interface ConnectInput {
   /** By default, those that are installed. */

@@ -2,13 +2,14 @@
 import { rmSync } from 'node:fs';
 import { removeEntries } from '../../agents/setup/changes';
 import { connectionOf } from '../../agents/setup/connection';
+import { readFootprint } from '../../agents/setup/footprint';
 import type { Scope } from '../../agents/setup/host';
 import { HOSTS } from '../../agents/setup/hosts/table';
 import { launcherPath, removeLauncher } from '../../agents/setup/launcher';
-import { readLedger } from '../../agents/setup/ledger';
 import { type Report, reportOf } from '../../agents/setup/report';
-import { isInside, readSettings, realPathOf, removeIfEmpty } from '../../agents/setup/settings/disk';
+import { readSettings, realPathOf, removeIfEmpty } from '../../agents/setup/settings/disk';
 import type { FileEdit } from '../../agents/setup/settings/entry';
+import { isInside } from '../../model/paths';
 import { statOf } from '../../repo/files';
 import { ctxHome } from '../../repo/home';
 
@@ -21,7 +22,7 @@ export interface DisconnectInput {
 }
 
 export function disconnect({ project, dryRun = false, keepLauncher = false }: DisconnectInput): Report {
-  const recorded = readLedger().files.filter(({ file }) => !project || isInside(realPathOf(project), file));
+  const recorded = readFootprint().files.filter(({ file }) => !project || isInside(realPathOf(project), file));
   const usual = HOSTS.flatMap((host) => connectionOf(host, project).map(({ edit }) => edit));
   const outcome = removeEntries([...recorded, ...usual.filter(mentionsCtx)], { dryRun, within: project });
   // Hooks in a file that was left alone still call the launcher.
@@ -45,7 +46,7 @@ function mentionsCtx({ file }: FileEdit): boolean {
 
 function removeOwnFiles(): void {
   removeLauncher();
-  for (const name of ['fired', 'hooks.log', 'maps', 'repositories'])
+  for (const name of ['cache', 'fired', 'hooks.log', 'maps', 'repositories'])
     rmSync(ctxHome(name), { recursive: true, force: true });
   removeIfEmpty(ctxHome());
 }

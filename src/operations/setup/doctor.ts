@@ -3,24 +3,25 @@ import * as z from 'zod/mini';
 import { explain } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { git } from '../../repo/git';
-import { checkMap } from '../map/status';
+import type { Call } from '../../workspace/call';
+import { type Check, ok, problem } from '../../workspace/health/check';
+import { checkMap } from '../../workspace/health/map';
+import { checkSharing } from '../../workspace/health/sharing';
+import { checkStorage, repairStorage } from '../../workspace/health/storage';
+import type { Workspace } from '../../workspace/workspace';
 import { operation } from '../operation';
-import { checkSharing } from '../team/doctor';
-import type { Workspace } from '../workspace';
-import { type Check, ok, problem } from './check';
-import { checkStorage, repairStorage } from './doctor-storage';
 
-export const doctor = operation({ fix: z.optional(z.boolean()) }, async (workspace, { fix }) => {
-  const fixed = fix ? await repairStorage(workspace) : [];
-  const { checkAgents } = await import('./doctor-agents');
+export const doctor = operation({ fix: z.optional(z.boolean()) }, async (call, { fix }) => {
+  const fixed = fix ? await repairStorage(call) : [];
+  const { checkAgents } = await import('../../workspace/health/agents');
   const checks = [
-    await checkGit(workspace),
-    ...(await checkStorage(workspace)),
-    await checkPolicy(workspace),
-    await checkSharing(workspace),
-    checkPause(workspace),
-    await checkMap(workspace),
-    ...checkAgents(workspace),
+    await checkGit(call.workspace),
+    ...(await checkStorage(call.workspace)),
+    await checkPolicy(call),
+    await checkSharing(call),
+    checkPause(call.workspace),
+    await checkMap(call),
+    ...checkAgents(call.workspace),
   ];
   const lines = checks.flatMap(({ name, status, detail, remedy }) => [
     `${status.padEnd(7)} ${name}: ${oneLine(detail)}`,
@@ -43,8 +44,8 @@ async function checkGit({ checkout }: Workspace): Promise<Check> {
   }
 }
 
-async function checkPolicy(workspace: Workspace): Promise<Check> {
-  const { sources, obstacle } = await workspace.policy();
+async function checkPolicy(call: Call): Promise<Check> {
+  const { sources, obstacle } = await call.policy();
   const invalid = obstacle ?? sources.find((source) => source.problem)?.problem;
   if (invalid)
     return problem(

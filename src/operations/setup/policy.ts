@@ -2,10 +2,12 @@ import * as z from 'zod/mini';
 import { CtxError } from '../../model/errors';
 import { counted, oneLine } from '../../model/text';
 import { readText, writeWhole } from '../../repo/files';
+import { Policy } from '../../store/policy';
+import { notePolicy } from '../../workspace/upkeep/audit-log';
+import { withWritableJournal } from '../../workspace/write';
 import { names, operation } from '../operation';
-import { notePolicy } from '../upkeep/audit-log';
 
-const TEMPLATE = `# What ctx keeps out of this repository's memory. This file is yours alone, and is never committed.
+const TEMPLATE = `# What ctx keeps out of this repository's view. This file is yours alone, and is never committed.
 exclude:
   # In the syntax of .gitignore. .env and key files are always out, unless a ! lets one in.
   paths: []
@@ -28,8 +30,11 @@ export const policy = operation(
     checks: z.optional(names),
     create: z.optional(z.boolean()),
   },
-  async (workspace, { excludePaths, excludeCommands, checks, create }) => {
-    const own = (await workspace.policy()).sources.find(({ owner }) => owner === 'repository')!;
+  async (call, { excludePaths, excludeCommands, checks, create }) => {
+    // It changes the policy, so the call's one reading of that is left for afterwards.
+    const own = (await Policy.read(call.checkout.root, call.journal)).sources.find(
+      ({ owner }) => owner === 'repository',
+    )!;
     const additions = Object.entries({ 'exclude.paths': excludePaths, 'exclude.commands': excludeCommands, checks });
     const isEdit = additions.some(([, entries]) => entries);
     if (isEdit && own.problem) throw new CtxError('refused', own.problem, 'Correct the file first.');
@@ -37,12 +42,12 @@ export const policy = operation(
       const { addToPolicy } = await import('../../store/policy-file');
       let text = readText(own.file) ?? TEMPLATE;
       for (const [key, entries] of additions) if (entries) text = addToPolicy(text, key.split('.'), entries);
-      await workspace.withWritableJournal((journal) => journal.create());
+      await withWritableJournal(call, (journal) => journal.create());
       writeWhole(own.file, text, { durable: true });
     }
 
-    const current = await workspace.policy();
-    if (!workspace.isReadOnly && workspace.journal.isWritable()) notePolicy(workspace, current);
+    const current = await call.policy();
+    if (!call.isReadOnly && call.journal.isWritable()) notePolicy(call, current);
     const { sources } = current;
     const lines = sources.flatMap(({ owner, file, policy: read, problem }) => [
       `${owner}: ${problem ?? (read ? file : `${file} (none)`)}`,

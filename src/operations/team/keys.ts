@@ -2,16 +2,16 @@ import * as z from 'zod/mini';
 import { choice } from '../../model/choice';
 import { CtxError } from '../../model/errors';
 import { KEY_VARIABLE, newKey, parseKeys, readKeys, storedKeys, storeKeys } from '../../team/keyring';
+import { logAction } from '../../workspace/upkeep/audit-log';
 import { name, operation, text } from '../operation';
-import { logAction } from '../upkeep/audit-log';
 
 const RESEAL = 'Once they have it, each member runs `ctx sync --again` to seal what they shared with it.';
 
 /** `new` and `add` put a key first, so that it seals. The others stay, to open what they sealed. */
 export const shareKey = operation(
   { action: choice(['show', 'new', 'rotate', 'add', 'remove']), keys: z.optional(text), id: z.optional(name) },
-  async (workspace, { action, keys: given, id }, caller) => {
-    const { journal } = workspace;
+  async (call, { action, keys: given, id }, caller) => {
+    const { journal } = call.workspace;
     const stored = storedKeys(journal);
     const answer = (message: string): { text: string; keys: string[] } => ({
       text: message,
@@ -36,8 +36,8 @@ export const shareKey = operation(
         journal,
         stored.filter((key) => key.id !== id?.toLowerCase()),
       );
-      logAction(workspace, caller, 'share', { removedKey: id! });
-      if (readKeys(journal).length === 0) workspace.warn('That was the last key, so nothing is sealed any more.');
+      logAction(call, caller, 'share', { removedKey: id! });
+      if (readKeys(journal).length === 0) call.warn('That was the last key, so nothing is sealed any more.');
       return answer(`Removed key ${id}. What it sealed is refused from now on.`);
     }
     const added = action === 'add' ? parseKeys(given ?? '', 'the input') : [newKey()];
@@ -47,9 +47,8 @@ export const shareKey = operation(
       return answer(`Key ${added[0].id} was known already, and key ${stored[0]?.id} still seals.`);
     }
     storeKeys(journal, [...added, ...stored]);
-    logAction(workspace, caller, 'share', { key: added[0].id });
-    if (readKeys(journal)[0]?.id !== added[0].id)
-      workspace.warn(`${KEY_VARIABLE} is set, and its first key still seals.`);
+    logAction(call, caller, 'share', { key: added[0].id });
+    if (readKeys(journal)[0]?.id !== added[0].id) call.warn(`${KEY_VARIABLE} is set, and its first key still seals.`);
     return answer(
       action === 'add'
         ? `Key ${added[0].id} now seals. \`ctx sync --again\` seals what you shared earlier with it.`

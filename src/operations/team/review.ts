@@ -1,17 +1,17 @@
 /** What others would change in this machine's items. None of it counts until a person accepts it. */
-import { headlineOf } from '../../model/describe';
+import { headlineOf, isLesson } from '../../model/describe';
 import { CtxError } from '../../model/errors';
 import { newId, shortId } from '../../model/ids';
 import { create, type Item } from '../../model/items';
-import { isLesson } from '../../model/kinds';
-import type { CtxRecord, Draft, Fields } from '../../model/record';
+import type { CtxRecord, Fields, NewRecord } from '../../model/record';
 import { counted, oneLine, unique } from '../../model/text';
-import { findItem } from '../memory/find-item';
-import { forgetItem } from '../memory/forget';
-import { openMemory } from '../open-memory';
-import type { Memory } from '../opened-memory';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { findItem } from '../../workspace/items/find-item';
+import { forgetItem } from '../../workspace/items/forget';
+import { logAction } from '../../workspace/upkeep/audit-log';
+import type { View } from '../../workspace/view';
+import { write } from '../../workspace/write';
 import { name, operation } from '../operation';
-import { logAction } from '../upkeep/audit-log';
 
 export interface Proposal {
   /** The item that would change. */
@@ -28,14 +28,14 @@ export interface Proposal {
 const UNSPOKEN = ['place', 'nextAt', 'edits', 'anchors', 'symbols', 'range'];
 const LABELS: Record<string, string> = { retiredBecause: 'because', supersededBy: 'replaced by' };
 
-export const reviewShared = operation({}, async (workspace) => {
-  const memory = await openMemory(workspace);
+export const reviewShared = operation({}, async (call) => {
+  const view = await catchUp(call);
   const bySubject = new Map<string, CtxRecord[]>();
-  for (const { subject, record } of memory.store.shared.proposals()) {
+  for (const { subject, record } of view.store.shared.proposals()) {
     bySubject.set(subject, [...(bySubject.get(subject) ?? []), record]);
   }
   const items = [...bySubject].flatMap(([id, records]) => {
-    const item = memory.store.items.get(id);
+    const item = view.store.items.get(id);
     return item ? proposalOf(item, records) : [];
   });
   const lines = items.flatMap(({ id, kind, text, agents, changes }) => [
@@ -47,41 +47,39 @@ export const reviewShared = operation({}, async (workspace) => {
   return { text: [...lines, ending].join('\n'), items };
 });
 
-export const acceptShared = operation({ id: name }, async (workspace, { id }, caller) => {
-  const memory = await openMemory(workspace);
-  const { item, records } = await proposed(memory, id);
-  logAction(workspace, caller, 'share', { accepted: item.id });
-  if (records.some(isTombstone)) return forgetItem(memory, item, caller);
+export const acceptShared = operation({ id: name }, async (call, { id }, caller) => {
+  const view = await catchUp(call);
+  const { item, records } = await proposed(view, id);
+  logAction(call, caller, 'share', { accepted: item.id });
+  if (records.some(isTombstone)) return forgetItem(call, view, item, caller);
   const [body, add] = [merged(records.map((record) => record.body)), merged(records.map((record) => record.add))];
-  await workspace.write([{ ...decision(item, records, body), add }], caller, true);
+  await write(call, [{ ...decision(item, records, body), add }], caller, true);
   return { id: item.id, text: `Accepted ${counted(records.length, 'change')} to [${shortId(item.id)}].` };
 });
 
 /** Says again what the item holds, so that the refusal wins with the other members too. */
-export const rejectShared = operation({ id: name }, async (workspace, { id }, caller) => {
-  const memory = await openMemory(workspace);
-  const { item, records } = await proposed(memory, id);
-  logAction(workspace, caller, 'share', { rejected: item.id });
+export const rejectShared = operation({ id: name }, async (call, { id }, caller) => {
+  const view = await catchUp(call);
+  const { item, records } = await proposed(view, id);
+  logAction(call, caller, 'share', { rejected: item.id });
   if (isLesson(item) && records.some(isTombstone)) {
     // The others have erased that id for good, so only a new one can bring it back to them.
     const again = create(item.kind, newId(), item.data);
-    await workspace.write([again], caller, true);
-    await forgetItem(memory, item, caller);
+    await write(call, [again], caller, true);
+    await forgetItem(call, view, item, caller);
     return { id: again.id, text: `Kept it, as [${shortId(again.id)}]. The next sync gives it back to the others.` };
   }
   const fields = records
     .filter((record) => !isTombstone(record))
     .flatMap(({ body, add }) => Object.keys({ ...body, ...add }));
   const body = Object.fromEntries(fields.map((field) => [field, (item.data as Fields)[field] ?? null]));
-  await workspace.write([decision(item, records, body)], caller, true);
+  await write(call, [decision(item, records, body)], caller, true);
   return { id: item.id, text: `Kept [${shortId(item.id)}] as it is.` };
 });
 
-async function proposed(memory: Memory, id: string): Promise<{ item: Item; records: CtxRecord[] }> {
-  const item = await findItem(memory, id);
-  const records = memory.store.shared
-    .proposals()
-    .flatMap(({ subject, record }) => (subject === item.id ? [record] : []));
+async function proposed(view: View, id: string): Promise<{ item: Item; records: CtxRecord[] }> {
+  const item = await findItem(view, id);
+  const records = view.store.shared.proposals().flatMap(({ subject, record }) => (subject === item.id ? [record] : []));
   if (records.length > 0) return { item, records };
   throw new CtxError('not-found', `Nobody would change [${shortId(item.id)}].`, '`ctx share review` lists what waits.');
 }
@@ -109,7 +107,7 @@ function proposalOf(item: Item, records: readonly CtxRecord[]): Proposal {
   };
 }
 
-function decision(item: Item, records: readonly CtxRecord[], body: Fields): Draft {
+function decision(item: Item, records: readonly CtxRecord[], body: Fields): NewRecord {
   return { kind: item.kind, of: item.id, after: unique([...item.heads, ...records.map(({ id }) => id)]), body };
 }
 

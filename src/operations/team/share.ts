@@ -9,12 +9,12 @@ import { remotesOf } from '../../repo/identity';
 import { inboxOf, inboxOrigins, readSharing, type Sharing, writeSharing } from '../../store/sharing';
 import { readKeys } from '../../team/keyring';
 import { checkRedisUrl } from '../../team/redis-connection';
-import { openMemory } from '../open-memory';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { destinationsOf } from '../../workspace/team/destinations';
+import { reviewNotice } from '../../workspace/team/sync-report';
+import { logAction } from '../../workspace/upkeep/audit-log';
+import type { Workspace } from '../../workspace/workspace';
 import { name, names, operation } from '../operation';
-import { logAction } from '../upkeep/audit-log';
-import type { Workspace } from '../workspace';
-import { destinationsOf } from './destinations';
-import { reviewNotice } from './sync-report';
 
 const flag = z.optional(z.boolean());
 const STREAM_NAME = /^[a-z0-9][\w.-]{0,99}$/;
@@ -29,20 +29,20 @@ export const shareOn = operation(
     send: flag,
     auto: flag,
   },
-  async (workspace, input, caller) => {
-    const before = readSharing(workspace.journal);
+  async (call, input, caller) => {
+    const before = readSharing(call.journal);
     const url = input.redis === undefined ? before.redis?.url : checkRedisUrl(input.redis);
     const stray = (['name', 'related', 'receiveOnly'] as const).find((field) => input[field] !== undefined);
     if (!url && stray) throw new CtxError('usage', `${stray}: is for a server.`, 'Name one with --redis.');
     const git = input.git ?? (before.git || !url);
-    if (git && !workspace.checkout.git) {
+    if (git && !call.checkout.git) {
       throw new CtxError(
         'refused',
         'This folder is not a Git repository.',
         'Run `git init`, or share through --redis.',
       );
     }
-    const own = input.name ?? before.redis?.name ?? defaultName(workspace);
+    const own = input.name ?? before.redis?.name ?? defaultName(call.workspace);
     const redis = url && {
       url,
       name: streamName(own, 'name'),
@@ -50,10 +50,10 @@ export const shareOn = operation(
       receiveOnly: !input.send && (input.receiveOnly ?? before.redis?.receiveOnly ?? false),
     };
     const sharing: Sharing = { ...before, git, redis: redis || undefined, auto: input.auto ?? before.auto };
-    writeSharing(workspace.journal, sharing);
-    dropUnnamedSources(workspace, before, sharing);
-    logAction(workspace, caller, 'share', { on: true, git, redis: Boolean(url), auto: sharing.auto });
-    const places = destinationsOf(workspace, sharing).map(
+    writeSharing(call.journal, sharing);
+    dropUnnamedSources(call.workspace, before, sharing);
+    logAction(call, caller, 'share', { on: true, git, redis: Boolean(url), auto: sharing.auto });
+    const places = destinationsOf(call.workspace, sharing).map(
       (one) => `${one.name}${one.isReceiveOnly ? ' (receive only)' : ''}`,
     );
     const when = sharing.auto ? '`ctx sync` and each finalize exchange' : '`ctx sync` exchanges';
@@ -62,8 +62,8 @@ export const shareOn = operation(
   },
 );
 
-export const shareOff = operation({ git: flag, redis: flag, auto: flag }, async (workspace, input, caller) => {
-  const before = readSharing(workspace.journal);
+export const shareOff = operation({ git: flag, redis: flag, auto: flag }, async (call, input, caller) => {
+  const before = readSharing(call.journal);
   const isAll = !input.git && !input.redis && !input.auto;
   const sharing: Sharing = {
     ...before,
@@ -71,17 +71,17 @@ export const shareOff = operation({ git: flag, redis: flag, auto: flag }, async 
     redis: isAll || input.redis ? undefined : before.redis,
     auto: before.auto && !isAll && !input.auto,
   };
-  writeSharing(workspace.journal, sharing);
-  dropUnnamedSources(workspace, before, sharing);
-  logAction(workspace, caller, 'share', {
+  writeSharing(call.journal, sharing);
+  dropUnnamedSources(call.workspace, before, sharing);
+  logAction(call, caller, 'share', {
     on: false,
     git: sharing.git,
     redis: Boolean(sharing.redis),
     auto: sharing.auto,
   });
-  const listing = sharing.git ? '' : await tryGit(workspace.checkout.root, ['ls-files', '-z', '--', '.ctx/shared']);
+  const listing = sharing.git ? '' : await tryGit(call.checkout.root, ['ls-files', '-z', '--', '.ctx/shared']);
   const tracked = fieldsOf(listing);
-  const left = destinationsOf(workspace, sharing).map((destination) => destination.name);
+  const left = destinationsOf(call.workspace, sharing).map((destination) => destination.name);
   const lines = [
     left.length > 0
       ? `Sharing goes on with ${left.join(', ')}${sharing.auto ? '' : ', at `ctx sync` only'}.`
@@ -93,11 +93,11 @@ export const shareOff = operation({ git: flag, redis: flag, auto: flag }, async 
   return { text: lines.filter(Boolean).join('\n'), sharing, tracked };
 });
 
-export const shareStatus = operation({}, async (workspace) => {
-  const { store, now } = await openMemory(workspace);
-  const sharing = readSharing(workspace.journal);
-  const keys = readKeys(workspace.journal).map(({ id }) => id);
-  const destinations = destinationsOf(workspace, sharing);
+export const shareStatus = operation({}, async (call) => {
+  const { store, now } = await catchUp(call);
+  const sharing = readSharing(call.journal);
+  const keys = readKeys(call.journal).map(({ id }) => id);
+  const destinations = destinationsOf(call.workspace, sharing);
   const refused = [
     ...store.shared.problems('git'),
     ...destinations.flatMap(({ ledger }) => ledger.progress.refused ?? []),

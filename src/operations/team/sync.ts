@@ -2,22 +2,25 @@
 import * as z from 'zod/mini';
 import { CtxError } from '../../model/errors';
 import { batchesOf } from '../../model/text';
+import type { Journal } from '../../store/journal';
 import { erase } from '../../store/maintenance';
 import { inboxOf, readSharing } from '../../store/sharing';
+import type { Store } from '../../store/store';
 import { readKeys, type TeamKey } from '../../team/keyring';
 import { parcelOf } from '../../team/outgoing';
 import { SharedFolder } from '../../team/shared-folder';
 import type { Transport } from '../../team/transport';
-import { openMemory } from '../open-memory';
-import type { Memory } from '../opened-memory';
+import type { Call, Caller } from '../../workspace/call';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { storeOf } from '../../workspace/database';
+import { type Destination, destinationsOf } from '../../workspace/team/destinations';
+import { chooseOutgoing, type Outgoing } from '../../workspace/team/outgoing';
+import { receive } from '../../workspace/team/receive';
+import { assertMayShare, assertTeamIsUnsealed } from '../../workspace/team/rules';
+import { type Exchange, previewOf, reportOf } from '../../workspace/team/sync-report';
+import { logAction } from '../../workspace/upkeep/audit-log';
+import type { Reads } from '../../workspace/view';
 import { operation } from '../operation';
-import { logAction } from '../upkeep/audit-log';
-import type { Caller, Workspace } from '../workspace';
-import { type Destination, destinationsOf } from './destinations';
-import { chooseOutgoing, type Outgoing } from './outgoing';
-import { receive } from './receive';
-import { assertMayShare, assertTeamIsUnsealed } from './rules';
-import { type Exchange, previewOf, reportOf } from './sync-report';
 
 const INPUT = {
   dryRun: z.optional(z.boolean()),
@@ -29,39 +32,36 @@ type Options = z.output<z.ZodMiniObject<typeof INPUT>>;
 
 const RECORDS_PER_SEND = 2_000;
 
-export const sync = {
-  isSlow: true,
-  ...operation(INPUT, async (workspace, options, caller) => {
-    const destinations = destinationsOf(workspace, readSharing(workspace.journal));
-    if (destinations.length === 0) {
-      throw new CtxError('refused', 'Sharing is off in this clone.', 'Turn it on with `ctx share on`.');
+export const sync = operation(INPUT, async (call, options, caller) => {
+  const destinations = destinationsOf(call.workspace, readSharing(call.journal));
+  if (destinations.length === 0) {
+    throw new CtxError('refused', 'Sharing is off in this clone.', 'Turn it on with `ctx share on`.');
+  }
+  const keys = readKeys(call.journal);
+  const exchanges: Exchange[] = [];
+  for (const destination of destinations) {
+    try {
+      exchanges.push(await exchangeWith(call, destination, keys, options, caller));
+    } catch (error) {
+      if (!(error instanceof CtxError) || exchanges.length === 0) throw error;
+      const done = exchanges.map(({ name }) => name).join(' and ');
+      throw new CtxError(error.code, `${error.message} (${done} is up to date.)`, error.remedy);
     }
-    const keys = readKeys(workspace.journal);
-    const exchanges: Exchange[] = [];
-    for (const destination of destinations) {
-      try {
-        exchanges.push(await exchangeWith(workspace, destination, keys, options, caller));
-      } catch (error) {
-        if (!(error instanceof CtxError) || exchanges.length === 0) throw error;
-        const done = exchanges.map(({ name }) => name).join(' and ');
-        throw new CtxError(error.code, `${error.message} (${done} is up to date.)`, error.remedy);
-      }
-    }
-    const proposals = await workspace.inTurn(async () => (await workspace.store()).shared.proposalCount());
-    const total = (field: 'sent' | 'received'): number => exchanges.reduce((sum, one) => sum + one[field], 0);
-    return {
-      text: reportOf(exchanges, proposals, options.dryRun ?? false),
-      sent: total('sent'),
-      received: total('received'),
-      refused: exchanges.flatMap(({ refused }) => refused),
-      proposals,
-      exchanges,
-    };
-  }),
-};
+  }
+  const proposals = await call.workspace.inTurn(async () => (await storeOf(call)).shared.proposalCount());
+  const total = (field: 'sent' | 'received'): number => exchanges.reduce((sum, one) => sum + one[field], 0);
+  return {
+    text: reportOf(exchanges, proposals, options.dryRun ?? false),
+    sent: total('sent'),
+    received: total('received'),
+    refused: exchanges.flatMap(({ refused }) => refused),
+    proposals,
+    exchanges,
+  };
+});
 
 async function exchangeWith(
-  workspace: Workspace,
+  call: Call,
   destination: Destination,
   keys: readonly TeamKey[],
   { dryRun, receiveOnly, again }: Options,
@@ -69,7 +69,7 @@ async function exchangeWith(
 ): Promise<Exchange> {
   const { origin, name, ledger } = destination;
   const isSending = !receiveOnly && !destination.isReceiveOnly;
-  if (isSending) assertMayShare(await workspace.policy(), keys);
+  if (isSending) assertMayShare(await call.policy(), keys);
   const exchange: Exchange = {
     origin,
     name,
@@ -82,16 +82,16 @@ async function exchangeWith(
   };
   const transport = dryRun ? undefined : await destination.open();
   try {
-    if (transport) Object.assign(exchange, await receive(workspace, destination, transport, keys));
-    const outgoing = await workspace.inTurn(async () => {
-      const memory = await openMemory(workspace);
-      if (origin === 'git') exchange.refused = memory.store.shared.problems('git');
-      else if (transport) eraseWithdrawn(memory, destination);
-      const chosen = isSending ? await unsent(memory, destination, again) : undefined;
+    if (transport) Object.assign(exchange, await receive(call, destination, transport, keys));
+    const outgoing = await call.workspace.inTurn(async () => {
+      const view = await catchUp(call);
+      if (origin === 'git') exchange.refused = view.store.shared.problems('git');
+      else if (transport) eraseWithdrawn(view.store, call.journal, destination);
+      const chosen = isSending ? await unsent(view, destination, again) : undefined;
       const refused = origin === 'git' ? exchange.refused : (ledger.progress.refused ?? []);
-      if (chosen?.records.length) assertTeamIsUnsealed(memory.policy, keys, refused, name);
+      if (chosen?.records.length) assertTeamIsUnsealed(view.policy, keys, refused, name);
       exchange.held = chosen?.held ?? {};
-      exchange.preview = previewOf(memory, chosen?.records ?? []);
+      exchange.preview = previewOf(view, chosen?.records ?? []);
       return chosen;
     });
     if (!transport) return { ...exchange, sent: outgoing?.records.length ?? 0 };
@@ -106,19 +106,23 @@ async function exchangeWith(
     const { sent, received, refused } = exchange;
     // Following a server asks it all day long, and would fill the log with nothing.
     if (transport && (isSending || received + refused.length > 0)) {
-      logAction(workspace, caller, 'sync', { with: origin, sent, received, refused: refused.length });
+      logAction(call, caller, 'sync', { with: origin, sent, received, refused: refused.length });
     }
   }
 }
 
-async function unsent(memory: Memory, { origin, ledger }: Destination, again = false): Promise<Outgoing> {
-  const { shared } = memory.store;
+async function unsent(
+  view: Reads<'checkout' | 'store' | 'place' | 'policy' | 'now'>,
+  { origin, ledger }: Destination,
+  again = false,
+): Promise<Outgoing> {
+  const { shared } = view.store;
   const [sent, lost] = [ledger.sent(), ledger.sentBefore()];
   const wasSent = (id: string): boolean => [sent, lost].some((ids) => ids.has(id) || ids.has(`+${id}`));
   const ids = shared.ownIds().filter((id) => again || !sent.has(id));
-  const outgoing = await chooseOutgoing(memory, { origin, ids, wasSent });
+  const outgoing = await chooseOutgoing(view, { origin, ids, wasSent });
   if (origin !== 'git') return outgoing;
-  const folder = new SharedFolder(memory.workspace.checkout.root);
+  const folder = new SharedFolder(view.checkout.root);
   const isThere = ({ id }: { id: string }): boolean => !again && folder.holds(id);
   return {
     ...outgoing,
@@ -149,7 +153,7 @@ async function send(
 }
 
 /** What another member forgot leaves this machine's inbox too. */
-function eraseWithdrawn({ store, workspace }: Memory, { origin }: Destination): void {
+function eraseWithdrawn(store: Store, journal: Journal, { origin }: Destination): void {
   const names = store.shared.lingering(origin);
-  if (names.length > 0) erase(inboxOf(workspace.journal, origin), new Set(store.shared.withdrawnIds(origin)), names);
+  if (names.length > 0) erase(inboxOf(journal, origin), new Set(store.shared.withdrawnIds(origin)), names);
 }

@@ -1,19 +1,21 @@
 import * as z from 'zod/mini';
+import { placeName } from '../../continuity/facts';
 import { statedRequest } from '../../continuity/sessions';
 import { normalTitle, workStateOf } from '../../continuity/work-state';
 import { choice } from '../../model/choice';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
 import { TASK_STATUSES } from '../../model/kinds';
-import type { Draft } from '../../model/record';
+import type { NewRecord } from '../../model/record';
 import { oneLine } from '../../model/text';
-import { placeName } from '../memory/describe';
-import { openMemoryWithTree } from '../open-memory';
+import { catchUpWithTree } from '../../workspace/catch-up/catch-up';
+import { storeOf } from '../../workspace/database';
+import { Branches } from '../../workspace/work/branches';
+import { currentTask, ownSession, taskRecord, titleOf } from '../../workspace/work/current-task';
+import { refusal } from '../../workspace/work/lease-refusal';
+import { editsOf, knownBlobs, snapshotOfSession } from '../../workspace/work/session-work';
+import { withWritableJournal, write } from '../../workspace/write';
 import { anyText, name, names, operation, texts } from '../operation';
-import { Branches } from './branches';
-import { currentTask, ownSession, titleOf, writeTask } from './current-task';
-import { refusal } from './lease-refusal';
-import { editsOf, knownBlobs, snapshotOfSession } from './session-work';
 
 export const checkpoint = operation(
   {
@@ -28,11 +30,11 @@ export const checkpoint = operation(
     unverified: z.optional(texts),
     claim: z.optional(z.boolean()),
   },
-  async (workspace, input, caller) => {
-    const files = input.files?.map((file) => workspace.pathOf(file, 'files'));
-    const memory = await openMemoryWithTree(workspace);
-    const session = ownSession(memory, caller);
-    const task = (await currentTask(memory, session, input.task))?.task;
+  async (call, input, caller) => {
+    const files = input.files?.map((file) => call.workspace.pathOf(file, 'files'));
+    const view = await catchUpWithTree(call);
+    const session = ownSession(view, caller);
+    const task = (await currentTask(view, session, input.task))?.task;
     const subject = task ?? input.task ?? statedRequest(session);
     if (subject === undefined) {
       throw new CtxError('usage', 'task: required, since this session is on no open task.', 'Name the task.');
@@ -40,19 +42,19 @@ export const checkpoint = operation(
 
     const title = typeof subject === 'string' ? titleOf(subject) : subject.data.title;
     if (input.claim) {
-      await workspace.withWritableJournal((journal) => journal.create());
-      workspace.journal.assertWritable();
-      const { isWon, lease } = workspace.leases().claim(normalTitle(title), caller);
+      await withWritableJournal(call, (journal) => journal.create());
+      call.journal.assertWritable();
+      const { isWon, lease } = call.workspace.leases.claim(normalTitle(title), caller);
       if (!isWon) throw refusal(title, lease);
     }
 
     const { status, next, discarded, risks, verified, unverified } = input;
     const isRuledOut = task !== undefined && discarded?.includes(task.data.hypothesis);
-    const edits = knownBlobs(await editsOf(memory, session, await memory.tree()));
-    await workspace.withWritableJournal((journal) => journal.create());
-    const snapshot = snapshotOfSession(memory, undefined, await memory.tree());
-    const { id, draft } = writeTask(
-      memory,
+    const edits = knownBlobs(await editsOf(view, session, await view.tree()));
+    await withWritableJournal(call, (journal) => journal.create());
+    const snapshot = snapshotOfSession(view, undefined, await view.tree());
+    const { id, record } = taskRecord(
+      view.place,
       subject,
       {
         status: status ?? (task?.data.status === 'done' ? 'active' : undefined),
@@ -60,28 +62,29 @@ export const checkpoint = operation(
         hypothesis: input.hypothesis ?? (isRuledOut ? '' : undefined),
         next,
         snapshot: Object.keys(snapshot.files).length > 0 ? snapshot : undefined,
-        nextAt: next === undefined ? undefined : memory.now,
+        nextAt: next === undefined ? undefined : view.now,
         unverified: unverified ?? (verified && task?.data.unverified.filter((claim) => !verified.includes(claim))),
         edits: Object.keys(edits).length > 0 ? { ...task?.data.edits, ...edits } : undefined,
       },
       { discarded, risks, files, verified },
     );
-    const joining: Draft[] =
-      workspace.isPaused() || session?.task === id
+    const joining: NewRecord[] =
+      call.workspace.isPaused() || session?.task === id
         ? []
         : [{ kind: 'start', body: { task: id, issued: caller.session === undefined && session?.key === undefined } }];
-    await workspace.write(
-      [draft, ...joining],
+    await write(
+      call,
+      [record, ...joining],
       { ...caller, session: caller.session ?? session?.key ?? caller.connection },
       true,
     );
 
-    const saved = (await workspace.store()).items.get(id, 'task');
+    const saved = (await storeOf(call)).items.get(id, 'task');
     if (!saved) throw new CtxError('not-found', 'The task was forgotten meanwhile.', 'Save it again.');
-    const workState = workStateOf(new Branches(memory).open(saved));
-    const lease = workspace.leases().holder(normalTitle(title)) ?? null;
+    const workState = workStateOf(new Branches(view).open(saved));
+    const lease = call.workspace.leases.holder(normalTitle(title)) ?? null;
     const lines = [
-      `Saved "${oneLine(workState.task, 120)}" [${shortId(id)}] in ${placeName(memory)}: ${workState.status}.`,
+      `Saved "${oneLine(workState.task, 120)}" [${shortId(id)}] in ${placeName(view)}: ${workState.status}.`,
       lease && `Held by ${oneLine(lease.agent, 60)}.`,
       workState.next && `Next: ${oneLine(workState.next, 240)}`,
     ];

@@ -5,52 +5,52 @@ import { CtxError } from '../../model/errors';
 import { isNameless } from '../../model/record';
 import { oneLine } from '../../model/text';
 import { isHeldBy, type Lease } from '../../store/leases';
-import { addHandoff } from '../handoff/handoff';
-import { openMemory } from '../open-memory';
+import type { Call, Caller } from '../../workspace/call';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { Branches } from '../../workspace/work/branches';
+import { currentTask, ownSession } from '../../workspace/work/current-task';
+import { refusal } from '../../workspace/work/lease-refusal';
 import { anyText, name, operation } from '../operation';
-import type { Caller, Workspace } from '../workspace';
-import { Branches } from './branches';
-import { currentTask, ownSession } from './current-task';
+import { addHandoff } from './add-handoff';
 import { finalize } from './finalize';
-import { refusal } from './lease-refusal';
 
 const INPUT = { task: z.optional(name), summary: z.optional(anyText), next: z.optional(anyText) };
 
 /** Leaves a handoff with what was seen, for whoever takes the task next. */
-export const releaseTask = operation(INPUT, async (workspace, { task, summary, next }, caller) => {
-  const held = await heldTask(workspace, task, caller);
+export const releaseTask = operation(INPUT, async (call, { task, summary, next }, caller) => {
+  const held = await heldTask(call, task, caller);
   const input = { task: held.id, summary: summary || `Released by ${held.lease.agent}`, next };
-  const { id } = await addHandoff.run(workspace, input, caller);
-  workspace.leases().release(normalTitle(held.title));
+  const { id } = await addHandoff.run(call, input, caller);
+  call.workspace.leases.release(normalTitle(held.title));
   return { id, lease: null, text: `Released "${oneLine(held.title, 120)}", with a handoff for whoever takes it next.` };
 });
 
 /** Finalizes with a claim of success, which is checked like any other. */
-export const completeTask = operation(INPUT, async (workspace, { task, summary, next }, caller) => {
-  const held = await heldTask(workspace, task, caller);
+export const completeTask = operation(INPUT, async (call, { task, summary, next }, caller) => {
+  const held = await heldTask(call, task, caller);
   const result = await finalize.run(
-    workspace,
+    call,
     { task: held.id, status: 'success', summary: summary || 'Completed', next },
     caller,
   );
-  workspace.leases().release(normalTitle(held.title));
+  call.workspace.leases.release(normalTitle(held.title));
   return { ...result, lease: null };
 });
 
 /** A person, who gives no name, may give up anybody's lease. An agent may give up its own. */
 async function heldTask(
-  workspace: Workspace,
+  call: Call,
   named: string | undefined,
   caller: Caller,
 ): Promise<{ id: string; title: string; lease: Lease }> {
-  const memory = await openMemory(workspace);
-  const current = await currentTask(memory, ownSession(memory, caller), named);
+  const view = await catchUp(call);
+  const current = await currentTask(view, ownSession(view, caller), named);
   const candidates = [
     ...(current ? [current] : []),
-    ...(named === undefined ? (await new Branches(memory).openTasks()).here : []),
+    ...(named === undefined ? (await new Branches(view).openTasks()).here : []),
   ];
   const held = candidates.flatMap(({ task: { id, data } }) => {
-    const lease = workspace.leases().holder(normalTitle(data.title));
+    const lease = call.workspace.leases.holder(normalTitle(data.title));
     return lease ? [{ id, title: data.title, lease }] : [];
   });
   const chosen = held.find(({ lease }) => isHeldBy(lease, caller)) ?? held[0];

@@ -1,7 +1,8 @@
 import * as path from 'node:path';
 import * as z from 'zod/mini';
+import { placeName } from '../../continuity/facts';
 import { draftIdOf, replaceHandoffs } from '../../continuity/handoffs';
-import { commandResultsOf, runsOf, type Session, sessionOfCall, statedRequest } from '../../continuity/sessions';
+import { commandResultsOf, runsOf, statedRequest } from '../../continuity/sessions';
 import { snapshotOf } from '../../continuity/snapshot';
 import { isSameLine, normalTitle } from '../../continuity/work-state';
 import { choice } from '../../model/choice';
@@ -10,22 +11,24 @@ import { hashOf, newId, shortId } from '../../model/ids';
 import { create, type Data, type Item, revise, type Verification } from '../../model/items';
 import { CLAIMS } from '../../model/kinds';
 import { DAY } from '../../model/limits';
-import { type Draft, isNameless } from '../../model/record';
+import { isNameless, type NewRecord } from '../../model/record';
 import { redact } from '../../model/redact';
+import type { Session } from '../../model/session';
 import { counted, listed, oneLine } from '../../model/text';
 import { isHeldBy } from '../../store/leases';
-import { treeFields } from '../capture/capture';
-import { keepContents } from '../capture/keep-contents';
-import { placeName } from '../memory/describe';
-import { draftLessons, filesOfDecision } from '../memory/lessons';
-import { openMemoryWithTree } from '../open-memory';
-import type { Memory } from '../opened-memory';
+import type { Caller } from '../../workspace/call';
+import { treeFields } from '../../workspace/capture/capture';
+import { keepContents } from '../../workspace/capture/keep-contents';
+import { catchUpWithTree } from '../../workspace/catch-up/catch-up';
+import { storeOf } from '../../workspace/database';
+import { filesOfDecision, lessonRecords } from '../../workspace/items/lessons';
+import type { Reads } from '../../workspace/view';
+import { assess, learnFrom } from '../../workspace/work/assess';
+import { currentTask, sessionOfCall, taskRecord } from '../../workspace/work/current-task';
+import { pendingHandoffsOn } from '../../workspace/work/drafts';
+import { editsOf, failuresOf, knownBlobs } from '../../workspace/work/session-work';
+import { write } from '../../workspace/write';
 import { anyText, name, names, operation, text, texts } from '../operation';
-import type { Caller } from '../workspace';
-import { assess, learnFrom } from './assess';
-import { currentTask, writeTask } from './current-task';
-import { pendingHandoffsOn } from './drafts';
-import { editsOf, failuresOf, knownBlobs } from './session-work';
 
 export interface Finalized {
   id: string;
@@ -48,12 +51,12 @@ export const finalize = operation(
     files: z.optional(names),
     task: z.optional(name),
   },
-  async (workspace, input, caller): Promise<Finalized> => {
-    const named = input.files?.map((file) => workspace.pathOf(file, 'files')) ?? [];
-    const memory = await openMemoryWithTree(workspace);
-    const { store, place } = memory;
-    const tree = await memory.tree();
-    const session = sessionToFinalize(memory, caller);
+  async (call, input, caller): Promise<Finalized> => {
+    const named = input.files?.map((file) => call.workspace.pathOf(file, 'files')) ?? [];
+    const view = await catchUpWithTree(call);
+    const { store, place } = view;
+    const tree = await view.tree();
+    const session = sessionToFinalize(view, caller);
     const request = hashOf(redact(JSON.stringify(input)));
     const [latest] = store.items
       .list({ kinds: ['summary'], branches: [place.branch ?? ''], limit: 8 })
@@ -62,13 +65,13 @@ export const finalize = operation(
           data.request === request && data.digest === tree.digest && where.checkout === place.checkout,
       );
     const isRepeat = latest && store.events.latest(place.checkout, 'run', 1, latest.id).length === 0;
-    if (isRepeat && (!session || session.began > latest.created)) return answer(memory, latest);
+    if (isRepeat && (!session || session.began > latest.created)) return answer(view, latest);
 
-    const edits = await editsOf(memory, session, tree);
+    const edits = await editsOf(view, session, tree);
     const files = [...edits.keys()];
     const runs = runsOf(session);
-    const open = (await currentTask(memory, session, input.task))?.task;
-    const assessment = await assess(memory, session, open, input.status, files);
+    const open = (await currentTask(view, session, input.task))?.task;
+    const assessment = await assess(view, session, open, input.status, files);
     const { verification, basis, compliance } = assessment;
     const next = input.next ?? '';
     const isFinished = input.status === 'success' && next === '' && verification !== 'contradicted';
@@ -78,28 +81,28 @@ export const finalize = operation(
       open?.data.title ?? input.task ?? statedRequest(session) ?? oneLine(input.summary.split(/\n|[;.] /)[0] ?? '', 80);
     const task =
       open || !isFinished || gaps.length > 0
-        ? writeTask(
-            memory,
+        ? taskRecord(
+            view.place,
             open ?? title,
             {
               state: isFinished && gaps.length === 0 ? 'resolved' : 'active',
               status: isFinished ? 'done' : open?.data.status === 'done' ? 'active' : undefined,
               gaps,
-              gapsAt: memory.now,
+              gapsAt: view.now,
               ...(input.status === 'success' && verification !== 'contradicted' ? { next: '', hypothesis: '' } : {}),
               edits: { ...open?.data.edits, ...knownBlobs(edits) },
             },
             { files: [...files, ...named].slice(0, 20) },
           )
         : undefined;
-    const decisions = await draftLessons(
-      workspace,
+    const decisions = await lessonRecords(
+      call.workspace,
       await Promise.all(
         (input.decisions ?? []).map(async (text) => ({
           kind: 'decision' as const,
           text,
-          files: (await filesOfDecision(workspace, text, files)).map((file) =>
-            path.join(workspace.checkout.root, file),
+          files: (await filesOfDecision(call.workspace, text, files)).map((file) =>
+            path.join(call.checkout.root, file),
           ),
         })),
       ),
@@ -116,8 +119,8 @@ export const finalize = operation(
       commands: commandResultsOf(runs),
       session: session?.id,
     };
-    const suggested = session?.resume?.body.contract?.expectedFirstFiles[0];
-    const failures = failuresOf(memory, session);
+    const suggested = session?.resume?.contract?.expectedFirstFiles[0];
+    const failures = failuresOf(view.store.items, session);
     const handoff = isFinished
       ? undefined
       : create('handoff', newId(), {
@@ -141,11 +144,12 @@ export const finalize = operation(
       request,
     });
     const { tree: treeBody, detail } = treeFields(tree);
-    const end: Draft = { kind: 'end', body: { tree: treeBody, summary: summary.id, session: session?.id }, detail };
-    const strategy = learnFrom(memory, session, assessment, { claim: input.status, title, edited: files });
-    const drafts = [strategy, task?.draft, ...decisions, handoff, summary, ...outdated(memory, session, task?.id), end];
-    await workspace.write(
-      drafts.filter((draft) => draft !== undefined),
+    const end: NewRecord = { kind: 'end', body: { tree: treeBody, summary: summary.id, session: session?.id }, detail };
+    const strategy = learnFrom(view, session, assessment, { claim: input.status, title, edited: files });
+    const records = [strategy, task?.record, ...decisions, handoff, summary, ...outdated(view, session, task?.id), end];
+    await write(
+      call,
+      records.filter((record) => record !== undefined),
       {
         agent: isNameless(caller.agent) && session?.isHosted ? session.agent : caller.agent,
         session: caller.session ?? session?.key,
@@ -153,27 +157,34 @@ export const finalize = operation(
       true,
     );
 
-    keepContents(workspace, memory.policy, tree.changed);
-    const lease = workspace.leases().holder(normalTitle(title));
-    if (lease && isHeldBy(lease, caller)) workspace.leases().release(normalTitle(title));
+    keepContents(call.workspace, view.policy, tree.changed);
+    const lease = call.workspace.leases.holder(normalTitle(title));
+    if (lease && isHeldBy(lease, caller)) call.workspace.leases.release(normalTitle(title));
 
-    const saved = (await workspace.store()).items.get(summary.id, 'summary');
+    const saved = (await storeOf(call)).items.get(summary.id, 'summary');
     if (!saved) throw new CtxError('not-found', 'The summary was forgotten meanwhile.', 'Finalize again.');
-    return answer(memory, saved);
+    return answer(view, saved);
   },
 );
 
 /** A finalize after a break still belongs to the session that the break ended. */
-function sessionToFinalize({ sessions, place, now }: Memory, caller: Caller): Session | undefined {
-  const session = sessionOfCall(sessions, caller) ?? (caller.session === undefined ? sessions.at(-1) : undefined);
+function sessionToFinalize(view: Reads<'store' | 'place' | 'now'>, caller: Caller): Session | undefined {
+  const { store, place, now } = view;
+  const session =
+    sessionOfCall(view, caller) ??
+    (caller.session === undefined ? store.sessions.newest(place.checkout, now) : undefined);
   if (session === undefined || session === 'several' || session.state === 'finalized') return undefined;
   if (session.state === 'open' || (session.key === caller.session && session.key !== undefined)) return session;
-  const isTakenUp = session.events.at(-1)?.kind !== 'end' && now - session.lastActive < DAY;
+  const isTakenUp = session.last.kind !== 'end' && now - session.lastActive < DAY;
   return isTakenUp && isSameLine(session.where, place) ? session : undefined;
 }
 
 /** The handoffs that this finalize has the last word over: its task's, and its own session's draft. */
-function outdated({ store, place }: Memory, session: Session | undefined, task: string | undefined): Draft[] {
+function outdated(
+  { store, place }: Reads<'store' | 'place'>,
+  session: Session | undefined,
+  task: string | undefined,
+): NewRecord[] {
   const ofTask = task === undefined ? [] : store.items.list({ kinds: ['handoff'], states: ['pending'], task });
   const drafts = pendingHandoffsOn(store, place).filter(({ data }) => data.draft && data.task === undefined);
   // A session that resumed from a draft has taken its work over.
@@ -185,13 +196,13 @@ function outdated({ store, place }: Memory, session: Session | undefined, task: 
   ];
 }
 
-function answer(memory: Memory, { id, data }: Item<'summary'>): Finalized {
+function answer(view: Reads<'checkout' | 'place'>, { id, data }: Item<'summary'>): Finalized {
   const { title, claim, verification, basis, files, claimedFiles, decisions, next, handoff, compliance, gaps } = data;
   const shortfalls = Object.values(compliance.findings).filter(
     ({ verdict }) => verdict === 'partial' || verdict === 'violated',
   );
   const lines = [
-    `Saved "${oneLine(title, 120)}" [${shortId(id)}] in ${placeName(memory)}.`,
+    `Saved "${oneLine(title, 120)}" [${shortId(id)}] in ${placeName(view)}.`,
     `Result: ${claim}, ${verification} (${oneLine(basis)}).`,
     files.length > 0 ? `Edited: ${oneLine(listed(files, 6))}` : 'No edits were seen.',
     claimedFiles.length > 0 ? `Named, but no change was seen: ${oneLine(listed(claimedFiles, 6))}` : '',

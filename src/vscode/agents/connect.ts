@@ -13,7 +13,7 @@ export function registerAgentCommands(
   { core, documents, problems }: Services,
   context: vscode.ExtensionContext,
 ): vscode.Disposable {
-  const ask = <Answer>(request: SetupRequest): Promise<Answer> => core.send({ kind: 'setup', request });
+  const ask = <Answer>(request: SetupRequest): Promise<Answer> => core.call('setup', request) as Promise<Answer>;
 
   /** Also withdraws the contributed plugin while Copilot has the same hooks in its settings. */
   async function readHosts(): Promise<HostStatus[]> {

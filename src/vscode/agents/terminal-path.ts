@@ -5,7 +5,7 @@ import type { Services } from '../services';
 /** Brings the launcher up to this build and this editor, and gives new terminals the `ctx` command. */
 export function provideCommand({ core, problems }: Services, context: vscode.ExtensionContext): vscode.Disposable {
   void problems.guard('Installing the ctx command', async () => {
-    const folder = await core.send<string>({ kind: 'setup', request: { action: 'launcher' } });
+    const folder = (await core.call('setup', { action: 'launcher' })) as string;
     const variables = context.environmentVariableCollection;
     variables.description = 'Adds the `ctx` command.';
     // Last, so that a ctx of the user's own comes first. A login shell may reset the PATH, hence the second time.

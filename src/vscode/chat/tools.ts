@@ -58,7 +58,7 @@ async function resolve(
   input: Input,
 ): Promise<{ project: Project; plan: ToolPlan }> {
   const all = await projects.available();
-  const plan = await core.send<ToolPlan>({ kind: 'planTool', name, input });
+  const plan = await core.call('planTool', name, input);
   const repo = input?.repo ?? '';
   if (typeof repo !== 'string') throw new CtxError('usage', 'repo: must be a string.', projects.choices());
   // The active editor can change between the question and the answer, so it never chooses what is erased.

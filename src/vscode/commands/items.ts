@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { isLesson } from '../../model/describe';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
-import { isLesson, LESSON_KINDS } from '../../model/kinds';
+import { LESSON_KINDS } from '../../model/kinds';
 import { isNoteScope, NOTE_SCOPES } from '../../model/origin';
 import { command } from '../problems';
 import type { Project } from '../project';

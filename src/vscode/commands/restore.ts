@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { CtxError } from '../../model/errors';
 import { counted, listed } from '../../model/text';
-import type { SnapshotFile } from '../../operations/handoff/restore-plan';
+import type { SnapshotFile } from '../../workspace/work/restore-plan';
 import { FILE_ACTIONS, wouldChange } from '../pages/handoff';
 import type { Project } from '../project';
 import { dotted, notice } from '../text';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import type { Row } from '../../continuity/facts';
 import { explain } from '../../model/errors';
-import type { Row } from '../../operations/memory/describe';
 import { oneAtATime } from '../one-at-a-time';
 import { command } from '../problems';
 import type { Project } from '../project';

@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
+import type { Fact, FailureRow } from '../../continuity/facts';
 import { counted } from '../../model/text';
-import type { SnapshotFile } from '../../operations/handoff/restore-plan';
-import type { Fact } from '../../operations/memory/describe';
-import type { FailureRow } from '../../operations/overview';
+import type { SnapshotFile } from '../../workspace/work/restore-plan';
 import type { Project } from '../project';
 import { capitalised, dotted } from '../text';
 import { isUnfinished } from '../unfinished';
 import { age } from '../views/node';
-import { button, diffBlock, type Html, html, stored, tag } from './html';
+import { button, diffBlock, html, type Html, stored, tag } from './html';
 import type { Page } from './pages';
 
 /** What restoring would do to a file. */

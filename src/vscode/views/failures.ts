@@ -1,4 +1,5 @@
-import type { FailureRow, Overview } from '../../operations/overview';
+import type { FailureRow } from '../../continuity/facts';
+import type { Overview } from '../../operations/overview';
 import type { Project } from '../project';
 import { dotted, tooltip } from '../text';
 import { age, fact, fileNode, fileNodes, icon, itemNode, moreNode, type Node, paged } from './node';

@@ -1,7 +1,7 @@
 import type { Verification } from '../../model/items';
 import { counted } from '../../model/text';
-import type { HandoffRow } from '../../operations/handoff/handoff';
 import type { Overview } from '../../operations/overview';
+import type { HandoffRow } from '../../workspace/work/handoffs';
 import type { Project } from '../project';
 import { dotted, tooltip } from '../text';
 import { isUnfinished } from '../unfinished';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import type { Row } from '../../continuity/facts';
 import type { ItemKind } from '../../model/items';
-import type { Row } from '../../operations/memory/describe';
 import { ask } from '../commands/ask';
 import { command } from '../problems';
 import type { Project } from '../project';

@@ -1,9 +1,9 @@
 import * as path from 'node:path';
 import * as vscode from 'vscode';
+import type { Row } from '../../continuity/facts';
 import type { ItemKind } from '../../model/items';
 import { isLessonKind } from '../../model/kinds';
 import { ago } from '../../model/text';
-import type { Row } from '../../operations/memory/describe';
 import type { Project } from '../project';
 import { dotted, tooltip } from '../text';
 

@@ -16,11 +16,6 @@ export function realPathOf(file: string): string {
   }
 }
 
-export function isInside(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-}
-
 /** Undefined for a missing file. Throws for one that could not be written back as it is. */
 export function readSettings(file: string): string | undefined {
   const stat = fs.statSync(file, { throwIfNoEntry: false });

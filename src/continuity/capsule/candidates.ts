@@ -1,0 +1,62 @@
+/** All that a capsule may be made of, as plain data. `workspace/capsule/gather.ts` fetches it. */
+import type { Item, Lesson } from '../../model/items';
+import type { Grounds } from '../contract';
+import type { Failure } from '../failures';
+import type { Freshness } from '../freshness';
+import type { Handoff } from '../handoffs';
+import type { OpenTask } from '../work-state';
+
+export interface Ask {
+  request?: string;
+  budget: number;
+  now: number;
+}
+
+/** The work that may be the one to continue. */
+export interface WorkCandidates extends Ask {
+  /** The open tasks that load on this branch, newest first, and the newest of those that do not. */
+  here: OpenTask[];
+  elsewhere: Item<'task'>[];
+  /** The id of a task that the request names by its id. */
+  named?: string;
+  /** The last finalized sessions of the task that `taskOf` gives. Without one, the branch's last, if its task is over. */
+  summaries: Item<'summary'>[];
+  /** What was left on this branch or for that task. Newest first. */
+  handoffs: Handoff[];
+}
+
+export interface Candidates extends WorkCandidates {
+  placeName: string;
+  /** Of today's working tree. */
+  digest?: string;
+  /** Where the task's files are today. */
+  taskFiles: string[];
+  /** By a task's id, the agent that has claimed it. */
+  holders: Record<string, string | undefined>;
+  /** By a handoff's id, what has become of its uncommitted work. */
+  marksOfWork: Record<string, string[]>;
+  lessons: Recall<Lesson>;
+  failures: Recall<Failure>;
+  /** A finished session that is much like the request. */
+  earlier?: Recalled<Item<'summary'>>;
+  grounds: Grounds;
+  /** Whether anything at all is remembered. */
+  hasAny: boolean;
+}
+
+/** Memories that bear on the request, each held against today's code. */
+export interface Recall<T> {
+  found: Recalled<T>[];
+  /** How many more were relevant. */
+  more: number;
+}
+
+/** Why an item was chosen, and what holding it against today's code found. */
+export interface Recalled<T> {
+  item: T;
+  reason: string;
+  score?: number;
+  freshness?: Freshness;
+  /** Further marks, such as where it came from. */
+  marks?: string[];
+}

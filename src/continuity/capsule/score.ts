@@ -1,0 +1,92 @@
+/** Scores memories against what a session is about. What does not clear the floor is not returned at all. */
+import { pathsOf } from '../../model/describe';
+import { areaOf } from '../../model/file-roles';
+import type { Item, ItemKind } from '../../model/items';
+import { DAY } from '../../model/limits';
+import type { Place } from '../../model/record';
+import { listed } from '../../model/text';
+import { clearsFloor, subjectTermsOf } from '../relevance';
+import { isSameLine } from '../work-state';
+import type { Recalled } from './candidates';
+
+export interface Focus {
+  /** The request, and the title, next action and hypothesis of its task. Each is held against the floor alone. */
+  texts: string[];
+  paths: string[];
+  /** Items that the last sessions of this work wrote or met. */
+  carried: string[];
+  /** Whether the caller named a subject, so that what is merely recent stays out. */
+  isSpecific: boolean;
+}
+
+/** Added to a match's BM25 score, which is about 3 to 8 for each rare word. */
+const SCORE = { pinned: 100, carried: 20, sameFile: 6 };
+
+/**
+ * Multiplies the score. Breaking a constraint costs more than missing a note, and what ctx saw beats what it was told.
+ * Recency only breaks near ties, so that an old memory that fits beats a new one that does not.
+ */
+const WEIGHT = { constraint: 1.5, observed: 1.2, sameArea: 1.25, sameBranch: 1.05, newest: 1.15, halfLife: 60 * DAY };
+
+/** What scores below this share of the best match is noise beside it. */
+const SHARE_OF_BEST = 0.4;
+
+/** The ways in which memories were found. */
+export interface Finds<T> {
+  pinned: T[];
+  carried: T[];
+  /** Each with the terms that it holds, and how many of `among` items hold each. */
+  hits: { item: T; score: number; matched: Map<string, number> }[];
+  among: number;
+  /** About a file of the focus. */
+  anchored: T[];
+}
+
+/** Best first. `leastTerms` is how many of a text's terms a match must hold. */
+export function rankFinds<K extends ItemKind>(
+  { pinned, carried, hits, among, anchored }: Finds<Item<K>>,
+  focus: Focus,
+  { place, now }: { place: Place; now: number },
+  leastTerms = 1,
+): Recalled<Item<K>>[] {
+  const areas = new Set(focus.paths.map(areaOf));
+  const weightOf = (item: Item): number =>
+    (item.kind === 'constraint'
+      ? WEIGHT.constraint
+      : item.kind === 'failure' || (item.kind === 'summary' && item.data.verification === 'verified')
+        ? WEIGHT.observed
+        : 1) *
+    (pathsOf(item).some((file) => areas.has(areaOf(file))) ? WEIGHT.sameArea : 1) *
+    (isSameLine(item.where, place) ? WEIGHT.sameBranch : 1) *
+    WEIGHT.newest ** (0.5 ** (Math.max(0, now - item.updated) / WEIGHT.halfLife));
+
+  const found = new Map<string, Recalled<Item<K>> & { score: number }>();
+  const add = (item: Item<K>, score: number, reason: string): void => {
+    const earlier = found.get(item.id);
+    found.set(item.id, {
+      item,
+      score: score * weightOf(item as Item) + (earlier?.score ?? 0),
+      reason: earlier ? `${earlier.reason}; ${reason}` : reason,
+    });
+  };
+  for (const item of pinned) add(item, SCORE.pinned, 'pinned');
+  for (const item of carried) add(item, SCORE.carried, 'from the last session of this work');
+
+  const subjects = focus.texts.map(subjectTermsOf);
+  const matches = hits.filter(({ matched }) =>
+    subjects.some((subject) => {
+      const own = new Map([...matched].filter(([term]) => subject.includes(term)));
+      return own.size >= leastTerms && clearsFloor(own, subject, among);
+    }),
+  );
+  const best = Math.max(...matches.map(({ score }) => score));
+  for (const { item, score, matched } of matches) {
+    const lift = item.kind === 'constraint' ? WEIGHT.constraint : 1;
+    if (score * lift >= SHARE_OF_BEST * best) add(item, score, `matches ${listed([...matched.keys()], 4)}`);
+  }
+
+  // Every file that is worked on has had failures. One that is over needs a reason of its own to be brought up.
+  for (const item of anchored.filter((one) => found.has(one.id) || one.data.state === 'active'))
+    add(item, SCORE.sameFile, 'about a file of this work');
+  return [...found.values()].sort((a, b) => b.score - a.score || b.item.updated - a.item.updated);
+}

@@ -1,0 +1,45 @@
+/** Whether a path lies in a folder. Nothing here touches the disk, so a path may come from another machine. */
+import * as path from 'node:path';
+
+/** The way from a folder to a path in it, with forward slashes, and `.` for the folder itself. Undefined if it is outside. */
+export function relativePath(folder: string, absolute: string, rules: path.PlatformPath = path): string | undefined {
+  const relative = rules.relative(folder, absolute);
+  const segments = relative.split(rules.sep);
+  if (segments[0] === '..' || rules.isAbsolute(relative)) return undefined;
+  return segments.join('/') || '.';
+}
+
+export function isInside(folder: string, absolute: string): boolean {
+  return relativePath(folder, absolute) !== undefined;
+}
+
+/** The same for the paths of any machine, by the rules that the folder's spelling shows. */
+export function foreignRelativePath(folder: string, absolute: string): string | undefined {
+  if (!/^[a-z]:/i.test(folder)) {
+    const [from, to] = [withSlashes(folder), withSlashes(absolute)];
+    return to.startsWith('/') ? relativePath(from, to, path.posix) : undefined;
+  }
+  // Git Bash spells C:\ as /c/.
+  return relativePath(folder, withSlashes(absolute).replace(/^\/([a-z]):?\//i, '$1:/'), path.win32);
+}
+
+/** The same for two paths that are relative to one root. */
+export function contains(folder: string, inner: string): boolean {
+  // No real path holds the root's name, so none can leave it and come back.
+  const placed = (relative: string): string => path.posix.resolve('/\0', relative);
+  return !isAbsolute(inner) && relativePath(placed(folder), placed(inner), path.posix) !== undefined;
+}
+
+/** Whether a path has the stored form: on every platform it stays in the working tree, and out of Git's own folder. */
+export function isStoredPath(stored: string): boolean {
+  return contains('.', withSlashes(stored)) && !/^[a-z]:|(^|[/\\])(\.\.|\.git)([/\\]|$)|\0/i.test(stored);
+}
+
+/** On any platform. */
+export function isAbsolute(file: string): boolean {
+  return /^(?:[/\\~]|[A-Za-z]:[/\\])/.test(file);
+}
+
+export function withSlashes(file: string): string {
+  return file.replaceAll('\\', '/');
+}

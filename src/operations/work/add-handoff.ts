@@ -1,0 +1,72 @@
+import * as z from 'zod/mini';
+import { placeName } from '../../continuity/facts';
+import { replaceHandoffs } from '../../continuity/handoffs';
+import { commandResultsOf, runsOf } from '../../continuity/sessions';
+import { standingOf, verify } from '../../continuity/verification';
+import { choice } from '../../model/choice';
+import { CtxError } from '../../model/errors';
+import { newId, shortId } from '../../model/ids';
+import { create } from '../../model/items';
+import { unique } from '../../model/text';
+import { catchUp } from '../../workspace/catch-up/catch-up';
+import { currentTask, ownSession, taskRecord } from '../../workspace/work/current-task';
+import { pendingHandoffsOn } from '../../workspace/work/drafts';
+import { editsOf, failuresOf, knownBlobs, snapshotOfSession } from '../../workspace/work/session-work';
+import { withWritableJournal, write } from '../../workspace/write';
+import { anyText, name, names, operation } from '../operation';
+
+export const addHandoff = operation(
+  {
+    summary: z.optional(anyText),
+    next: z.optional(anyText),
+    task: z.optional(name),
+    files: z.optional(names),
+    to: z.optional(choice(['reviewer'])),
+  },
+  async (call, { summary, next, to, ...input }, caller) => {
+    if (!summary && !next)
+      throw new CtxError('usage', 'summary: required.', 'Say where things stand, or what is next.');
+    const named = input.files?.map((file) => call.workspace.pathOf(file, 'files')) ?? [];
+    const view = await catchUp(call);
+    const { store, place } = view;
+    const session = ownSession(view, caller);
+    const tree = await view.tree();
+    await withWritableJournal(call, (journal) => journal.create());
+    const edits = await editsOf(view, session, tree);
+    const open = (await currentTask(view, session, input.task))?.task;
+    const started =
+      !open && !to && input.task ? taskRecord(view.place, input.task, { edits: knownBlobs(edits) }) : undefined;
+    // One for the reviewer belongs to the branch, and outlasts the sessions of any task.
+    const task = to ? undefined : (open?.id ?? started?.id);
+    const handoff = create('handoff', newId(), {
+      to,
+      task,
+      title: open?.data.title ?? input.task,
+      summary,
+      next,
+      files: unique([...edits.keys(), ...named]),
+      edits: knownBlobs(edits),
+      snapshot: snapshotOfSession(view, undefined, tree),
+      commands: commandResultsOf(runsOf(session)),
+      failures: failuresOf(view.store.items, session),
+      session: session?.id,
+      ...verify('partial', standingOf(store.events.checksAt(place.checkout, tree.digest)), runsOf(session)),
+    });
+    // Handoffs that name no task may be about different things, so they do not replace each other.
+    const older = pendingHandoffsOn(store, place).filter(({ data }) =>
+      to ? data.to === to : task !== undefined || data.draft,
+    );
+    await write(
+      call,
+      [...(started ? [started.record] : []), handoff, ...replaceHandoffs(older, { task, draft: false })],
+      caller,
+      true,
+    );
+    const travels = !to
+      ? ''
+      : view.policy.sharesKind('handoff')
+        ? ' `ctx sync` takes it to the reviewer.'
+        : ' The policy does not let handoffs be shared.';
+    return { id: handoff.id, text: `Saved handoff [${shortId(handoff.id)}] in ${placeName(view)}.${travels}` };
+  },
+);

@@ -1,0 +1,57 @@
+/** What one call reads: each thing at most once, and only if it is asked for. */
+import { explain } from '../model/errors';
+import { once } from '../model/once';
+import type { Author, Place } from '../model/record';
+import { unique } from '../model/text';
+import type { Checkout } from '../repo/checkout';
+import { placeOf } from '../repo/head';
+import { readTree, type Tree } from '../repo/tree';
+import type { Journal } from '../store/journal';
+import { Policy } from '../store/policy';
+import type { Workspace } from './workspace';
+
+export interface Caller extends Author {
+  /** A `tool` or `hook` call comes from an agent's host; the others from a person, or an agent's shell. */
+  door: 'cli' | 'editor' | 'tool' | 'hook';
+  /** A long-lived caller's own key, which keeps its session apart from others' where its host gives none. */
+  connection?: string;
+}
+
+export class Call {
+  readonly now = Date.now();
+  readonly checkout: Checkout;
+  readonly journal: Journal;
+  /** What went wrong beside the call without failing it. */
+  readonly warnings = new Set<string>();
+
+  constructor(
+    readonly workspace: Workspace,
+    /** It writes nothing. What catching up concludes is held in the loaded database alone. */
+    readonly isReadOnly = workspace.options.readOnly ?? false,
+  ) {
+    this.checkout = workspace.checkout;
+    this.journal = workspace.journal;
+  }
+
+  readonly place = once((): Promise<Place> => placeOf(this.checkout));
+
+  readonly policy = once((): Promise<Policy> => Policy.read(this.checkout.root, this.journal));
+
+  /** The working tree, without the names of changed files that are excluded. They still count in its digest. */
+  readonly requireTree = once(async (): Promise<Tree> => {
+    const [tree, policy] = await Promise.all([readTree(this.checkout), this.policy()]);
+    const excluded = Object.keys(tree.changed)
+      .filter((file) => policy.excludesPath(file))
+      .map((file) => policy.nameOfExcluded(file));
+    return { ...tree, changed: policy.withoutExcluded(tree.changed), excluded: unique(excluded) };
+  });
+
+  /** The same for a call that can do without it. Where Git fails, the tree is empty and has no digest. */
+  readonly tree = (): Promise<Tree> =>
+    this.requireTree().catch((error: unknown) => {
+      this.warn(`Changed files are unknown: ${explain(error)}`);
+      return { changed: {}, files: new Map() };
+    });
+
+  readonly warn = (warning: string): void => void this.warnings.add(warning);
+}

@@ -1,0 +1,170 @@
+/** Gathers what a session could be told. It writes nothing, and leaves the choice to `continuity/capsule/choose.ts`. */
+import type { Ask, Candidates, WorkCandidates } from '../../continuity/capsule/candidates';
+import { bearsOn, choose, chooseWork, roomFor, taskOf } from '../../continuity/capsule/choose';
+import type { Focus } from '../../continuity/capsule/score';
+import { type Briefing, word } from '../../continuity/capsule/word';
+import { placeName } from '../../continuity/facts';
+import type { Handoff } from '../../continuity/handoffs';
+import { subjectTermsOf } from '../../continuity/relevance';
+import { lostFiles } from '../../continuity/snapshot';
+import { normalTitle, type OpenTask, workStateOf } from '../../continuity/work-state';
+import { outlineOf } from '../../map/symbols';
+import { namedFiles } from '../../model/file-roles';
+import { shortId } from '../../model/ids';
+import type { Item } from '../../model/items';
+import { LESSON_KINDS } from '../../model/kinds';
+import { listed, unique } from '../../model/text';
+import { readCommitted } from '../../repo/history';
+import type { Fates } from '../items/anchors';
+import { matchItems } from '../items/find-item';
+import type { Reads, View } from '../view';
+import { Branches, isOvertaken } from '../work/branches';
+import { liveDrafts, withIntent } from '../work/drafts';
+import { isHalfWritten } from '../work/restore-plan';
+import { gatherGrounds } from './grounds';
+import { recallFailures, recallLessons, recallSummary } from './recall';
+
+const FILES_PARSED = 5;
+
+/** The three steps of a capsule. */
+export async function brief(view: View, request: string | undefined, budget: number): Promise<Briefing> {
+  const candidates = await gather(view, { request, budget, now: view.now });
+  return word(choose(candidates), candidates);
+}
+
+async function gather(view: View, ask: Ask): Promise<Candidates> {
+  const { request = '', budget } = ask;
+  const branches = new Branches(view);
+  const found = await gatherWork(view, branches, ask);
+  const { open, subject, summaries, handoffs } = chooseWork(found);
+  const { digest, files } = await view.tree();
+  const taskFiles = open ? await filesAsTheyAre(view.fates, open) : [];
+  const workState = open ? { ...workStateOf(open), files: taskFiles } : null;
+  const last = summaries.slice(0, 1);
+  const focus: Focus = {
+    texts: [
+      subject.length > 0 ? request : '',
+      workState?.task ?? handoffs[0]?.data.title,
+      workState?.next,
+      workState?.hypothesis,
+    ].flatMap((text) => text || []),
+    paths: unique([...namedFiles(request, files), ...taskFiles, ...handoffs.flatMap(({ data }) => data.files)]).slice(
+      0,
+      50,
+    ),
+    carried: [
+      ...summaries.flatMap(({ data }) => data.decisions),
+      ...[...last, ...handoffs].flatMap(({ data }) => data.failures),
+    ],
+    isSpecific: subject.length > 0,
+  };
+  const isAside = found.here.length > 0 && !open;
+  const [lessons, failures] = await Promise.all([
+    recallLessons(view, branches, focus, roomFor('lessons', budget)),
+    recallFailures(view, branches, focus, !isAside, roomFor('failures', budget)),
+  ]);
+  const grounds = await gatherGrounds(view, {
+    text: focus.texts.join('\n'),
+    workState,
+    failures: failures.found
+      .map(({ item }) => item)
+      .filter((item) => item.data.state === 'active' && (open !== undefined || bearsOn(subject, item))),
+    leftFiles: [...(open ? last : []), ...handoffs.filter((item) => bearsOn(subject, item))].flatMap(
+      ({ data }) => data.files,
+    ),
+    lastCommands: [...(open ? summaries : []), ...handoffs].flatMap(({ data }) => data.commands),
+  });
+  const marks = await Promise.all(handoffs.map(async (item) => [item.id, await marksOfWork(view, item)] as const));
+  return {
+    ...found,
+    placeName: placeName(view),
+    digest,
+    taskFiles,
+    holders: Object.fromEntries(
+      found.here.map(({ task }) => [task.id, view.leases.holder(normalTitle(task.data.title))?.agent]),
+    ),
+    marksOfWork: Object.fromEntries(marks),
+    lessons,
+    failures,
+    earlier: subject.length > 0 && last.length === 0 ? await recallSummary(view, branches, request) : undefined,
+    grounds,
+    hasAny: view.store.items.has([...LESSON_KINDS, 'summary', 'failure']),
+  };
+}
+
+async function gatherWork(view: View, branches: Branches, ask: Ask): Promise<WorkCandidates> {
+  const { request = '' } = ask;
+  const tasks = await branches.openTasks(subjectTermsOf(request));
+  const named = matchItems(view.store.items, request).find((item) => item.kind === 'task')?.id;
+  const task = taskOf({ ...ask, ...tasks, named })?.task;
+  return {
+    ...ask,
+    ...tasks,
+    named,
+    handoffs: await handoffsHere(view, branches, task),
+    summaries: await lastSummaries(view, branches, task),
+  };
+}
+
+/** Follows the task's files to where they have moved. */
+async function filesAsTheyAre(fates: Fates, open: OpenTask): Promise<string[]> {
+  const { data, where } = open.task;
+  const now = workStateOf(open).files.map(
+    async (file) => (await fates.pathNow(file, data.edits[file], where.commit)) ?? file,
+  );
+  return unique(await Promise.all(now));
+}
+
+/** Says when a handoff's work is no longer in the working tree, or was cut off in mid-edit. */
+async function marksOfWork(
+  view: Reads<'checkout' | 'tree' | 'fates'>,
+  { id, data, heads }: Handoff,
+): Promise<string[]> {
+  const lost = lostFiles(data.snapshot, await view.tree()).filter((file) => data.files.includes(file));
+  // Checks that passed without the work show that it was taken back on purpose.
+  if (lost.length > 0 && data.draft && data.verification === 'verified')
+    return [`${listed(lost, 2)} had been undone by then`];
+  if (lost.length > 0) return [`not in the working tree: ctx handoff restore ${shortId(id)}`];
+  const isCutOff = data.draft && heads.length > 0 && data.verification !== 'verified';
+  const { sources } = view.fates;
+  for (const file of isCutOff ? data.files.slice(0, FILES_PARSED) : []) {
+    if (!sources.text(file) || !(await outlineOf(file, sources.text(file)))?.hasErrors) continue;
+    const before = await readCommitted(view.checkout, data.snapshot.files[file]?.commit, file);
+    if (await isHalfWritten(file, before ?? '', sources.text(file))) return [`${file} was left half-written`];
+  }
+  return [];
+}
+
+async function lastSummaries(
+  { store, place }: Reads<'store' | 'place'>,
+  branches: Branches,
+  task: Item<'task'> | undefined,
+): Promise<Item<'summary'>[]> {
+  const filter = { kinds: ['summary'], states: ['active'] } as const;
+  if (task) return store.items.list({ ...filter, task: task.id, limit: 3 });
+  const [last] = store.items.list({ ...filter, branches: [place.branch ?? ''], limit: 1 });
+  const isOver = last && store.items.get(last.data.task, 'task')?.data.state !== 'active';
+  return isOver && (await branches.isHere(last.where, last.created)) ? [last] : [];
+}
+
+/** Pending handoffs, and the accepted one that the task has not moved on from. Newest first. */
+async function handoffsHere(view: View, branches: Branches, task: Item<'task'> | undefined): Promise<Handoff[]> {
+  const { items } = view.store;
+  const live = await liveDrafts(view);
+  const [latest] = task
+    ? items.list({ kinds: ['handoff', 'summary'], states: ['accepted', 'active', 'pending'], task: task.id, limit: 1 })
+    : [];
+  const accepted = latest?.kind === 'handoff' && latest.data.state === 'accepted' ? [latest] : [];
+  const stored = [
+    ...items.list({ kinds: ['handoff'], states: ['pending'], sharedOn: view.place.branch ?? '', limit: 50 }),
+    ...accepted,
+  ];
+  const found: Handoff[] = [];
+  for (const handoff of [...live, ...stored.filter(({ id }) => !live.some((draft) => draft.id === id))]) {
+    if ((handoff.data.to && !handoff.origin) || isOvertaken(items, handoff)) continue;
+    const isOfTask = task !== undefined && handoff.data.task === task.id;
+    if (isOfTask || (await branches.isHere(handoff.where, handoff.created)))
+      found.push(withIntent(view.store.events, handoff));
+  }
+  return found;
+}

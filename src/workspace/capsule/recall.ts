@@ -1,0 +1,152 @@
+/** Finds the lessons and failures that bear on a request, and holds them against today's code. */
+import type { Recall, Recalled } from '../../continuity/capsule/candidates';
+import type { Focus } from '../../continuity/capsule/score';
+import type { Failure } from '../../continuity/failures';
+import { OLD } from '../../continuity/freshness';
+import { groupRepeats } from '../../continuity/likeness';
+import { subjectTermsOf } from '../../continuity/relevance';
+import { isTrunk, nameOfLine } from '../../continuity/work-state';
+import type { Item, Lesson } from '../../model/items';
+import { LESSON_KINDS } from '../../model/kinds';
+import { ago } from '../../model/text';
+import type { Reads } from '../view';
+import type { Branches } from '../work/branches';
+import { CANDIDATES, relevant } from './relevant';
+
+/** So few are all worth a look, when nothing in particular is asked. */
+const FEW = { lessons: 6, failures: 3 };
+/** What a score is multiplied by once the memory has been held against the code. */
+const STANDING = { fresh: 1, moved: 1, changed: 0.8, gone: 0.3, unmerged: 0.8 };
+/** This many more are checked than are wanted, since checking may change their order. */
+const SPARE = 4;
+
+export async function recallLessons(
+  view: Reads<'store' | 'place' | 'now' | 'tree' | 'fates'>,
+  branches: Branches,
+  focus: Focus,
+  limit: number,
+): Promise<Recall<Lesson>> {
+  const { items } = view.store;
+  const filter = { kinds: LESSON_KINDS, states: ['active'], ofRepository: true } as const;
+  const candidates = (await relevant(view, LESSON_KINDS, focus)).filter(({ item }) => item.data.state === 'active');
+  const isOpenEnded = focus.texts.length + focus.paths.length + focus.carried.length === 0;
+  const newest = focus.isSpecific ? [] : items.list({ ...filter, limit: FEW.lessons + 1 });
+  if (isOpenEnded || newest.length <= FEW.lessons) {
+    const recent = newest.slice(0, FEW.lessons);
+    const unseen = recent.filter(({ id }) => !candidates.some(({ item }) => item.id === id));
+    candidates.push(
+      ...unseen.map((item) => ({ item, reason: 'recent, and nothing in particular was asked', score: 1 })),
+    );
+  }
+  const groups = groupRepeats(candidates, ({ item }) => item);
+  const checked = await Promise.all(
+    groups.slice(0, limit + SPARE).map(([first]) => checkLesson(view, branches, first!)),
+  );
+
+  const all = isOpenEnded ? items.count(filter) - (candidates.length - groups.length) : groups.length;
+  return { found: checked, more: Math.max(0, all - checked.length) };
+}
+
+/** Holds a lesson against today's branch and files. */
+export async function checkLesson(
+  view: Reads<'now' | 'fates'>,
+  branches: Branches,
+  recalled: Recalled<Lesson>,
+): Promise<Recalled<Lesson>> {
+  const { where, created, updated, data, origin } = recalled.item;
+  // Whatever lay uncommitted on the main line has no bearing on whether that line has reached this branch.
+  const edits = isTrunk(where.branch) ? {} : data.edits;
+  // What lies in the checkout came with the work that it is about.
+  const isUnmerged = origin !== 'git' && (await branches.whereaboutsOf(where, created, edits)) === 'elsewhere';
+  const freshness = isUnmerged ? undefined : await view.fates.freshnessOf({ ...data, commit: where.commit });
+  const weight = isUnmerged ? STANDING.unmerged : STANDING[freshness?.state ?? 'fresh'];
+  const marks = [
+    isUnmerged ? `unmerged, from ${nameOfLine(where)}` : '',
+    view.now - updated > OLD ? `from ${ago(updated, view.now)}` : '',
+  ];
+  return { ...recalled, freshness, marks, score: recalled.score && recalled.score * weight };
+}
+
+/** `includesOpen` adds this branch's open failures, whatever they are about, while they are few or nothing is in focus. */
+export async function recallFailures(
+  view: Reads<'store' | 'place' | 'now' | 'tree' | 'fates'>,
+  branches: Branches,
+  focus: Focus,
+  includesOpen: boolean,
+  limit: number,
+): Promise<Recall<Failure>> {
+  const related = await relevant(view, ['failure'], focus);
+  const newest = includesOpen
+    ? view.store.items.list({
+        kinds: ['failure'],
+        states: ['active'],
+        sharedOn: view.place.branch ?? '',
+        limit: CANDIDATES,
+      })
+    : [];
+  const here = async (some: Recalled<Failure>[]): Promise<Recalled<Failure>[]> => {
+    const isHere = await Promise.all(
+      some.map(({ item }) => branches.isHere(item.data.lastPlace ?? item.where, item.updated)),
+    );
+    return some.filter((_, index) => isHere[index]);
+  };
+  const others = await here(
+    newest
+      .filter(({ id }) => !related.some(({ item }) => item.id === id))
+      .map((item) => ({ item, reason: 'open on this branch' })),
+  );
+  const candidates = [
+    ...(await here(related.filter(({ item }) => item.data.state === 'active'))),
+    ...(focus.texts.length === 0 || others.length <= FEW.failures ? others : []),
+    ...related.filter(({ item }) => item.data.state === 'resolved'),
+  ];
+  const found = await Promise.all(candidates.slice(0, limit).map((failure) => checkFailure(view, branches, failure)));
+  return { found, more: candidates.length - found.length };
+}
+
+async function checkFailure(
+  view: Reads<'store' | 'tree' | 'fates'>,
+  branches: Branches,
+  recalled: Recalled<Failure>,
+): Promise<Recalled<Failure>> {
+  const { data, where, updated } = recalled.item;
+  const place = data.lastPlace ?? where;
+  if (
+    data.state === 'resolved' &&
+    recalled.item.origin !== 'git' &&
+    (await branches.whereaboutsOf(place, updated, data.fix?.edits ?? {})) === 'elsewhere'
+  ) {
+    return { ...recalled, marks: [`unmerged, from ${nameOfLine(place)}`] };
+  }
+  const { file } = data.reading;
+  const now =
+    file === null || place.commit === undefined ? file : await view.fates.pathNow(file, undefined, place.commit);
+  const seen = view.store.events.get(data.lastRun, 'run')?.body.tree?.digest;
+  // A run on another machine may name a file that this checkout never had.
+  if (seen === undefined && now === undefined) return recalled;
+  if (now === undefined) return { ...recalled, freshness: { state: 'gone', mark: 'that file is gone', paths: [] } };
+  if (now !== null && now !== file)
+    return { ...recalled, freshness: { state: 'moved', mark: `moved to ${now}`, paths: [now] } };
+  const isDated = data.state === 'active' && seen !== undefined && seen !== (await view.tree()).digest;
+  return isDated
+    ? { ...recalled, freshness: { state: 'changed', mark: 'not run since files changed', paths: [] } }
+    : recalled;
+}
+
+/** The one finished session that is most like the request, when it is much like it. */
+export async function recallSummary(
+  view: Reads<'store' | 'place' | 'now' | 'tree' | 'fates'>,
+  branches: Branches,
+  request: string,
+): Promise<Recalled<Item<'summary'>> | undefined> {
+  const found = await relevant(
+    view,
+    ['summary'],
+    { texts: [request], paths: [], carried: [], isSpecific: true },
+    Math.min(2, subjectTermsOf(request).length),
+  );
+  const best = found.find(({ item }) => view.store.items.get(item.data.task, 'task')?.data.state !== 'active');
+  return best && (await branches.whereaboutsOf(best.item.where, best.item.created, {})) !== 'elsewhere'
+    ? best
+    : undefined;
+}

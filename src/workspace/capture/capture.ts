@@ -1,0 +1,178 @@
+/** Turns what a watcher saw into evidence. Nothing here loads the database, so it costs the same at any size. */
+import * as path from 'node:path';
+import { readCommand } from '../../evidence/command';
+import { readRun } from '../../evidence/read-run';
+import { CtxError } from '../../model/errors';
+import type { EventBody, EventDetail, TreeState } from '../../model/events';
+import { LIMITS } from '../../model/limits';
+import { foreignRelativePath } from '../../model/paths';
+import { matchesCommand } from '../../model/patterns';
+import type { NewRecord } from '../../model/record';
+import { redactEchoes } from '../../model/redact';
+import type { FailureReading, RunReading, Step } from '../../model/run';
+import { batchesOf, clip, unique } from '../../model/text';
+import { isGenerated, isInternal, storedPath } from '../../repo/paths';
+import type { Policy } from '../../store/policy';
+import type { Call, Caller } from '../call';
+import type { Workspace } from '../workspace';
+import { write } from '../write';
+import { keepContents } from './keep-contents';
+
+const PRINTS_FILES = /^(cat|bat|head|tail|less|more|grep|rg|sed|awk|diff|git|type|strings|xxd|base64|get-content)$/i;
+const MOST_WORDS = 100;
+
+export interface SeenRun {
+  command: string;
+  cwd?: string;
+  exitCode?: number | null;
+  output?: string;
+  durationMs?: number;
+  /** The project's root where the command ran, perhaps on another machine. */
+  root?: string;
+  call?: string;
+}
+
+export interface ReadRun extends RunReading {
+  /** Undefined for a run that is not to be recorded. */
+  record?: NewRecord & { body: EventBody<'run'>; detail?: EventDetail };
+  /** Whether it ran on this checkout's files. */
+  isLocal: boolean;
+}
+
+export async function capturePolicy(call: Call): Promise<Policy> {
+  const policy = await call.policy();
+  if (policy.obstacle) throw new CtxError('refused', policy.obstacle, 'Nothing is captured until it is corrected.');
+  return policy;
+}
+
+export function treeFields(state: TreeState | undefined): { tree?: EventBody<'run'>['tree']; detail?: EventDetail } {
+  if (state?.digest === undefined) return {};
+  const excluded = state.excluded?.length ? state.excluded : undefined;
+  const hasChanges = Object.keys(state.changed).length > 0 || excluded;
+  return {
+    tree: { digest: state.digest, head: state.head },
+    detail: hasChanges ? { changed: state.changed, excluded } : undefined,
+  };
+}
+
+export function interpretRun(workspace: Workspace, policy: Policy, seen: SeenRun, source: string): ReadRun {
+  const here = workspace.checkout.root;
+  const isLocal = seen.root === undefined || storedPath(here, seen.root) === '.';
+  const cwd = seen.cwd ?? seen.root ?? here;
+  const folder = isLocal ? storedPath(here, cwd) : foreignRelativePath(seen.root!, cwd);
+  // Output names files by the path that the command used, which may be a link to the root.
+  const root =
+    seen.root ?? (folder === undefined ? cwd : rootAsSpelt(path.resolve(here, cwd), folder, here, seen.output));
+  const { command, exitCode = null, durationMs, call } = seen;
+  const parts = command.split(/[;&|\n()`]+/);
+  const output = parts.some((part) => printsExcludedFile(part, folder ?? '.', policy)) ? '' : (seen.output ?? '');
+  const { excerpt, ...reading } = readRun({
+    command,
+    cwd: isLocal && folder ? path.join(root, folder) : cwd,
+    root,
+    exitCode,
+    output,
+  });
+  const { outcome, failure } = reading;
+  const steps = withNamedChecks(reading.steps, policy.checks);
+  const isExcluded =
+    policy.excludesCommand([...parts, ...steps.map(({ key }) => key)]) || policy.excludesPath(`${folder}/`);
+  const isPrivate = failure?.file ? policy.excludesPath(failure.file) : false;
+  // `ctx run` records its own command, and the rest of ctx's commands are not the user's work.
+  const isOwn =
+    steps.some((step) => step.tool === 'ctx') && steps.every((step) => step.tool === 'ctx' || step.role === 'look');
+  if (isOwn || isExcluded || steps.length === 0) return { ...reading, isLocal };
+  const body = {
+    command: clip(redactEchoes(command, command), LIMITS.command),
+    folder: folder ?? '.',
+    exitCode,
+    durationMs,
+    outcome,
+    failure: failure && isPrivate ? withheld(failure) : failure,
+    steps,
+    source,
+    call,
+  };
+  const record = {
+    kind: 'run',
+    body,
+    detail: failure && !isPrivate ? { output: excerpt } : undefined,
+  } as ReadRun['record'];
+  return { ...reading, record, isLocal: isLocal && folder !== undefined };
+}
+
+/** Records runs with the working tree that they left, which is read once, and only if one of them did work. */
+export async function recordRuns(call: Call, runs: readonly ReadRun[], caller: Caller): Promise<void> {
+  const needsTree = (run: ReadRun): boolean =>
+    run.isLocal &&
+    run.outcome !== 'unknown' &&
+    (run.outcome === 'fail' || run.steps.some((step) => step.role === 'work'));
+  const state = runs.some((run) => run.record && needsTree(run)) ? await call.tree().catch(() => undefined) : undefined;
+  const { tree, detail } = treeFields(state);
+  const records = runs.flatMap((run) => {
+    if (!run.record || !needsTree(run)) return run.record ?? [];
+    const merged = detail || run.record.detail ? { ...run.record.detail, ...detail } : undefined;
+    return { ...run.record, body: { ...run.record.body, tree }, detail: merged };
+  });
+  await write(call, records, caller);
+  if (state && detail) keepContents(call.workspace, await call.policy(), state.changed);
+}
+
+/** The stored paths of those files that are the user's work in this checkout. */
+export function workPaths(workspace: Workspace, policy: Policy, files: readonly string[], base?: string): string[] {
+  const stored = files.flatMap((file) => storedPath(workspace.checkout.root, file, base) ?? []);
+  return unique(stored).filter(
+    (file) => file !== '.' && !isInternal(file) && !isGenerated(file) && !policy.excludesPath(file),
+  );
+}
+
+export async function recordEdits(
+  call: Call,
+  paths: readonly string[],
+  caller: Caller,
+  kind: 'read' | 'edit' = 'edit',
+): Promise<void> {
+  const records = batchesOf(paths, LIMITS.changedFiles).map((some) => ({ kind, body: { paths: some } }));
+  await write(call, records, caller);
+}
+
+/** Looks at the working tree, for edits that no tool or save announced. */
+export async function recordTree(call: Call, kind: 'edit' | 'end', caller: Caller, paths?: string[]): Promise<void> {
+  const state = await call.tree().catch(() => undefined);
+  const { tree, detail } = treeFields(state);
+  await write(call, [{ kind, body: { tree, paths }, detail }], caller);
+  if (state) keepContents(call.workspace, await call.policy(), state.changed);
+}
+
+function printsExcludedFile(command: string, folder: string, policy: Policy): boolean {
+  const [program = '', ...words] = command
+    .trim()
+    .split(/[\s"'<=]+/)
+    .slice(0, MOST_WORDS);
+  return (
+    PRINTS_FILES.test(program) &&
+    words.some((word) => word.length < 300 && policy.excludesPath(path.posix.join(folder, word)))
+  );
+}
+
+/** A failure inside an excluded file still counts against a claim, but says nothing of that file. */
+function withheld(failure: FailureReading): FailureReading {
+  const { fingerprint, tool, kind } = failure;
+  return { fingerprint, tool, kind, message: `${tool} failed in an excluded file`, file: null, line: null, tests: [] };
+}
+
+function withNamedChecks(steps: Step[], checks: readonly string[]): Step[] {
+  const keys = checks
+    .flatMap((check) => readCommand(check, '/', '/').filter(({ role }) => role !== 'look'))
+    .map(({ key }) => key);
+  const isNamed = ({ key, via = key }: Step): boolean =>
+    keys.some((named) => matchesCommand(key, named) || matchesCommand(via, named));
+  return steps.map((step) =>
+    !step.check && !step.masked && isNamed(step) ? { ...step, check: 'test', role: 'work' } : step,
+  );
+}
+
+function rootAsSpelt(cwd: string, folder: string, realRoot: string, output = ''): string {
+  const spelt = folder === '.' ? cwd : path.resolve(cwd, ...folder.split('/').map(() => '..'));
+  return spelt !== realRoot && !output.includes(realRoot) && storedPath(realRoot, spelt) === '.' ? spelt : realRoot;
+}

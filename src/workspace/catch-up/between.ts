@@ -1,0 +1,46 @@
+import type { Between } from '../../continuity/failures';
+import type { Event } from '../../model/events';
+import { LIMITS } from '../../model/limits';
+import { unique } from '../../model/text';
+import { changesBetween } from '../../repo/history';
+import { diffOf } from '../capture/diffs';
+import type { Reads } from '../view';
+
+const KEPT = { files: 20, commands: 5, runsSearched: 200 };
+
+/**
+ * What happened after a failing run and up to a later one: the files that changed, and the commands that may matter.
+ * A file that merely went back to how it was at the first failing run is an attempt undone, and no part of a fix.
+ */
+export async function between(
+  { store, checkout, contents, policy }: Reads<'checkout' | 'store' | 'policy' | 'contents'>,
+  fromId: string,
+  to: Event<'run'>,
+  firstId = fromId,
+): Promise<Between> {
+  const [before, after] = [store.events.treeAt(store.events.get(fromId, 'run')), store.events.treeAt(to)];
+  const all = before && after ? await changesBetween(checkout, before, after) : [];
+  const first = firstId === fromId ? undefined : store.events.treeAt(store.events.get(firstId, 'run'));
+  const overall = first && after ? (await changesBetween(checkout, first, after)).map(({ path }) => path) : [];
+  const lasting = all.filter(({ path }) => overall.includes(path));
+  const changes = (lasting.length > 0 ? lasting : all).filter(({ path }) => !policy.excludesPath(path));
+
+  const runs = store.events
+    .latest(to.where.checkout, 'run', KEPT.runsSearched, fromId, to.id)
+    .filter(({ body }) => body.outcome !== 'fail');
+  const sets = (run: Event<'run'>): boolean => run.body.steps.some((step) => step.role === 'setup');
+  // With no edit and no install to explain a pass, whatever else was run, such as starting a server, may.
+  const acts = (run: Event<'run'>): boolean => run.body.steps.some((step) => step.role === 'work' && !step.check);
+  const setup = [...runs, to].filter(sets);
+  const commands = setup.length > 0 || changes.length > 0 || to.body.outcome === 'fail' ? setup : runs.filter(acts);
+  return {
+    isKnown: before?.digest !== undefined && (changes.length > 0 || before.digest === after?.digest),
+    files: changes.slice(0, KEPT.files).map((change) => change.path),
+    commands: unique(commands.map((run) => run.body.command)).slice(-KEPT.commands),
+    diff: await diffOf(
+      { checkout, contents },
+      changes,
+      to.body.outcome === 'pass' ? LIMITS.fixDiff : LIMITS.attemptDiff,
+    ),
+  };
+}

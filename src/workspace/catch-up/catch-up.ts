@@ -1,0 +1,67 @@
+/**
+ * Draws the consequences of the evidence that watchers have appended: events into sessions, runs into failures, ended
+ * sessions into drafts. What it concludes has derived ids, so it is safe to repeat, and to do in several processes at once.
+ */
+import { CtxError, explain } from '../../model/errors';
+import type { NewRecord } from '../../model/record';
+import { Contents } from '../../store/contents';
+import type { Call } from '../call';
+import { keepContents } from '../capture/keep-contents';
+import { storeOf } from '../database';
+import { Fates } from '../items/anchors';
+import type { View } from '../view';
+import { stampAll, write } from '../write';
+import { storeDrafts } from './drafts';
+import { settleRuns } from './runs';
+import { placeInSessions } from './sessions';
+
+const CTX = { agent: 'ctx' };
+
+export async function catchUp(call: Call): Promise<View> {
+  const view = await viewOf(call);
+  const { store } = view;
+  const conclude = async (records: readonly NewRecord[]): Promise<void> => {
+    if (records.length === 0) return;
+    if (call.isReadOnly) return store.hold(await stampAll(call, records, CTX));
+    await write(call, records, CTX);
+    await storeOf(call);
+  };
+  placeInSessions(store);
+  try {
+    // A preview may have concluded these in the same database, and could not write them.
+    if (!call.isReadOnly) await conclude(store.held());
+    await settleRuns(view, conclude);
+    await storeDrafts(view, conclude);
+  } catch (error) {
+    if (!(error instanceof CtxError)) throw error;
+    call.warn(`Recent work is not taken into account yet: ${explain(error)}`);
+  }
+  return view;
+}
+
+/** For a call that is sure to need the working tree: Git reads it while the database loads. */
+export function catchUpWithTree(call: Call): Promise<View> {
+  void call.tree();
+  return catchUp(call);
+}
+
+async function viewOf(call: Call): Promise<View> {
+  const { workspace, checkout, journal, now, tree, warn } = call;
+  const [store, place, policy] = await Promise.all([storeOf(call), call.place(), call.policy()]);
+  return {
+    checkout,
+    store,
+    place,
+    policy,
+    now,
+    tree,
+    warn,
+    fates: new Fates(checkout, tree),
+    leases: workspace.leases,
+    contents: new Contents(journal),
+    mapFolder: workspace.isMapOff ? undefined : workspace.mapFolder,
+    keep(changed) {
+      if (!call.isReadOnly && !workspace.isPaused()) keepContents(workspace, policy, changed);
+    },
+  };
+}

@@ -1,0 +1,21 @@
+/** Loads a workspace's database. What only appends never imports this, and so never pays for SQLite. */
+import type { Store } from '../store/store';
+import type { Call } from './call';
+
+/** The database, with everything that any process has appended so far. Nothing is concluded from it yet. */
+export async function storeOf({ workspace, warn }: Pick<Call, 'workspace' | 'warn'>): Promise<Store> {
+  const { Store } = await import('../store/store');
+  const { outsideSources } = await import('./outside-sources');
+  const { checkout, journal, options } = workspace;
+  const journals = await workspace.journals();
+  const file = workspace.databaseFileOf(journals);
+  if (workspace.database && (workspace.database.store.file ??= file) !== file) workspace.close();
+  const opening = workspace.database?.store ?? Store.open(file, options.isBrief);
+  const sources = workspace.database?.hasLookedOutside ? undefined : outsideSources(checkout, journal, warn);
+  const store = await opening;
+  if (!workspace.database) store.setNote('root', checkout.root);
+  workspace.database = { store, isBehind: false, hasLookedOutside: sources === undefined };
+  store.refresh(journals, sources);
+  workspace.database.hasLookedOutside = true;
+  return store;
+}

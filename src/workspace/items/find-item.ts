@@ -1,0 +1,44 @@
+import { isLesson } from '../../model/describe';
+import { CtxError } from '../../model/errors';
+import { SHORT_ID_LENGTH, shortId } from '../../model/ids';
+import type { Item } from '../../model/items';
+import { isNoteScope } from '../../model/origin';
+import { oneLine } from '../../model/text';
+import type { ItemQueries } from '../../store/item-queries';
+import type { View } from '../view';
+import { liveDrafts } from '../work/drafts';
+
+/** Takes an id as it is printed: whole or short, in brackets or not, in either letter case. */
+export function matchItems(items: ItemQueries, typed: string): Item[] {
+  const id = endingOf(typed);
+  return id.length >= SHORT_ID_LENGTH ? items.withIdEnding(id) : [];
+}
+
+/** Finds a stored item, or the draft handoff of a session that is still open. */
+export async function findItem(view: View, typed: string): Promise<Item> {
+  const id = endingOf(typed);
+  let items = matchItems(view.store.items, id);
+  if (id.length >= SHORT_ID_LENGTH && items.every((item) => item.kind === 'handoff' && item.data.draft)) {
+    const live = (await liveDrafts(view)).filter((draft) => draft.id.endsWith(id));
+    if (live.length > 0) items = live;
+  }
+  if (items.length > 1) {
+    throw new CtxError('usage', `id: ${id} fits ${items.map((item) => item.id).join(' and ')}.`, 'Give the whole id.');
+  }
+  if (items[0]) return items[0];
+  throw new CtxError(
+    'not-found',
+    `Nothing has the id ${oneLine(typed, 40)}.`,
+    '`ctx memory list --all` and `ctx handoff list` show the ids.',
+  );
+}
+
+/** A Markdown note is changed in its file, or the two would disagree. */
+export function assertNoNote(item: Item, remedy: string): void {
+  if (!isNoteScope(item.origin) || !isLesson(item)) return;
+  throw new CtxError('refused', `[${shortId(item.id)}] is the note ${item.data.noteFile}.`, remedy);
+}
+
+function endingOf(typed: string): string {
+  return typed.toLowerCase().replace(/^\[|\]$/g, '');
+}

@@ -1,0 +1,105 @@
+/** Erases items, with what repeats their words and the evidence behind them. */
+import { isLesson } from '../../model/describe';
+import { shortId } from '../../model/ids';
+import type { Item } from '../../model/items';
+import { LESSON_KINDS } from '../../model/kinds';
+import { LIMITS } from '../../model/limits';
+import type { Origin } from '../../model/origin';
+import { batchesOf, unique } from '../../model/text';
+import { readSharing } from '../../store/sharing';
+import type { Store } from '../../store/store';
+import type { Call, Caller } from '../call';
+import { storeOf } from '../database';
+import { destinationsOf } from '../team/destinations';
+import { logAction } from '../upkeep/audit-log';
+import { eraseForgotten } from '../upkeep/upkeep';
+import type { Reads } from '../view';
+import type { Workspace } from '../workspace';
+import { write } from '../write';
+import { assertNoNote } from './find-item';
+
+const MAINTENANCE_WAIT = { tries: 100, pauseMs: 100 };
+
+export async function forgetItem(
+  call: Call,
+  view: Reads<'store' | 'now'>,
+  item: Item,
+  caller: Caller,
+): Promise<{ id: string; unreached: string[]; text: string }> {
+  assertNoNote(item, 'Delete that file, and ctx erases its copy.');
+  const note = view.store.items.get(isLesson(item) ? item.data.supersededBy : undefined, ...LESSON_KINDS)?.data
+    .noteFile;
+  const unreached = await forget(call, view.store, idsBoundTo(view, item), caller);
+  if (note) unreached.push(`It was promoted to ${note}, which stays until you delete it.`);
+  logAction(call, caller, 'forget', { id: item.id });
+  return { id: item.id, unreached, text: [`Forgot ${item.kind} [${shortId(item.id)}].`, ...unreached].join('\n') };
+}
+
+/** An item with the other records that repeat its words, and the evidence that it was drawn from. */
+function idsBoundTo({ store: { items, events, sessions }, now }: Reads<'store' | 'now'>, item: Item): string[] {
+  switch (item.kind) {
+    case 'failure':
+      return [item.id, ...events.mentioning(item.data.reading.fingerprint)];
+    case 'task':
+      return [
+        item.id,
+        ...items.list({ kinds: ['handoff', 'summary'], task: item.id }).map(({ id }) => id),
+        ...events.mentioning(`"task":"${item.id}"`),
+      ];
+    case 'summary':
+      return [item.id, ...(item.data.handoff ? [item.data.handoff] : [])];
+    case 'handoff': {
+      const summaries = items
+        .list({ kinds: ['summary'], task: item.data.task })
+        .filter(({ data }) => data.handoff === item.id);
+      const session = item.data.draft ? sessions.get(item.data.session, now) : undefined;
+      return [item.id, ...summaries.map(({ id }) => id), ...(session?.events.map(({ id }) => id) ?? [])];
+    }
+    default:
+      return [item.id];
+  }
+}
+
+/** Returns a sentence for each copy that could not be erased now. */
+export async function forget(
+  call: Call,
+  store: Store,
+  forgotten: readonly string[],
+  caller: Caller,
+  isOwnOnly = false,
+): Promise<string[]> {
+  const ids = unique(forgotten);
+  const foundIn = (origin: Origin, some: string[]): string[] =>
+    some.filter((id) => store.shared.originsOf(id).includes(origin));
+  const others = [
+    'The database of any other VS Code window erases its copy when it is next opened.',
+    ...sharedCopies(call.workspace, ids, foundIn('git', ids).length > 0),
+  ];
+  // Once the records are gone, nothing else could tell a sync that the other members know these ids.
+  const tombstones = batchesOf(ids, LIMITS.tombstoneIds).map((some) => {
+    const received = { git: foundIn('git', some), redis: foundIn('redis', some) };
+    const isReceived = !isOwnOnly && received.git.length + received.redis.length > 0;
+    return { kind: 'tombstone', body: { ids: some, received: isReceived ? received : undefined } };
+  });
+  await write(call, tombstones, caller);
+  for (let tries = 0; tries < MAINTENANCE_WAIT.tries; tries++) {
+    if (await eraseForgotten(call.workspace, await storeOf(call))) return others;
+    await new Promise((resolve) => setTimeout(resolve, MAINTENANCE_WAIT.pauseMs));
+  }
+  return ['The journal is busy: its copy is hidden now, and erased by a later call.', ...others];
+}
+
+function sharedCopies(workspace: Workspace, ids: readonly string[], isInCheckout: boolean): string[] {
+  const holders = destinationsOf(workspace, readSharing(workspace.journal)).filter(({ ledger }) => {
+    const sent = ledger.sent();
+    return ids.some((id) => sent.has(id) || sent.has(`+${id}`));
+  });
+  return [
+    ...holders.map(
+      ({ name }) => `A copy was shared: the next \`ctx sync\` takes it out of ${name}, and tells the other members.`,
+    ),
+    ...(isInCheckout || holders.some(({ origin }) => origin === 'git')
+      ? ["Git's history keeps whatever was committed in .ctx/shared."]
+      : []),
+  ];
+}

@@ -1,0 +1,72 @@
+/** Where the map and the memory meet: remembered files as a signal, and the map's guess for a contract. */
+import type { FileOffer } from '../../continuity/contract';
+import { clearsFloor, subjectTermsOf } from '../../continuity/relevance';
+import { type Match, rankFiles, roleOf } from '../../map/rank';
+import { readRequest, type Request } from '../../map/request';
+import { Signal } from '../../map/signal';
+import { pathsOf } from '../../model/describe';
+import { explain } from '../../model/errors';
+import { shortId } from '../../model/ids';
+import { termsOf } from '../../model/terms';
+import type { ItemQueries } from '../../store/item-queries';
+import type { Reads } from '../view';
+import { openMap } from './open-map';
+
+const REMEMBERED = 10;
+const GUESS = {
+  files: 3,
+  /** A runner-up is offered with at least this share of the best score. */
+  closeness: 0.8,
+  /** A file holds this share of a short request's subject, or this many of a long one's terms. */
+  coverage: 0.6,
+  terms: 6,
+};
+
+export function memorySignal(items: ItemQueries, text: string): Signal {
+  const signal = new Signal();
+  const subject = subjectTermsOf(text);
+  const kinds = ['summary', 'failure', 'decision', 'constraint', 'note'] as const;
+  const { found, among } = items.search({ terms: subject, kinds, limit: REMEMBERED });
+  for (const { item, score } of found.filter(({ matched }) => clearsFloor(matched, subject, among))) {
+    const paths = pathsOf(item);
+    for (const path of paths) signal.add(path, score / Math.sqrt(paths.length), `${item.kind} ${shortId(item.id)}`);
+  }
+  return signal.scaled();
+}
+
+/** Uses the index as it is, or paths alone where there is none. A wrong guess costs more than none. */
+export async function guessFiles(
+  view: Reads<'store' | 'policy' | 'tree' | 'mapFolder' | 'warn'>,
+  text: string,
+): Promise<FileOffer[]> {
+  const { mapFolder, policy } = view;
+  const subject = subjectTermsOf(text);
+  if (subject.length === 0 || mapFolder === undefined) return [];
+  const { map } = openMap(mapFolder, await view.tree(), policy);
+  try {
+    const request = readRequest(text);
+    const matches = rankFiles(map, request, GUESS.files, memorySignal(view.store.items, text));
+    return matches
+      .filter((match) => match.score >= GUESS.closeness * matches[0]!.score && isConvincing(match, request, subject))
+      .map(({ path, reason, symbols }) => {
+        const named = symbols.find(
+          ({ name }) => request.codeNames.has(name) || termsOf(name).some((term) => subject.includes(term)),
+        );
+        return { path, symbol: named?.name, reason, basis: 'inferred' };
+      });
+  } catch (error) {
+    view.warn(`The map was not used (${explain(error)}). \`ctx map\` rebuilds it.`);
+    return [];
+  } finally {
+    map.close();
+  }
+}
+
+/** Any text shares some words with some file. It takes a name, or most of the subject with part of it in a name. */
+function isConvincing({ path, notes }: Match, request: Request, subject: readonly string[]): boolean {
+  if (notes.named.length > 0 || notes.defines.some((name) => request.codeNames.has(name))) return true;
+  if (request.isAboutProse && roleOf(path) !== 'document') return false;
+  const inNames = subject.filter((term) => notes.path.includes(term) || notes.names.includes(term));
+  const anywhere = subject.filter((term) => inNames.includes(term) || notes.words.includes(term));
+  return inNames.length > 0 && anywhere.length >= Math.min(GUESS.terms, GUESS.coverage * subject.length);
+}

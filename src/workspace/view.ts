@@ -1,0 +1,30 @@
+import type { Place } from '../model/record';
+import type { Checkout } from '../repo/checkout';
+import type { Tree } from '../repo/tree';
+import type { Contents } from '../store/contents';
+import type { Leases } from '../store/leases';
+import type { Policy } from '../store/policy';
+import type { Store } from '../store/store';
+import type { Fates } from './items/anchors';
+
+/** What is remembered, as one call sees it once it has caught up. No record can be written through it. */
+export interface View {
+  checkout: Checkout;
+  store: Store;
+  place: Place;
+  policy: Policy;
+  now: number;
+  /** Today's working tree. */
+  tree(): Promise<Tree>;
+  fates: Fates;
+  leases: Pick<Leases, 'holder'>;
+  contents: Contents;
+  /** Undefined where the map is turned off. */
+  mapFolder: string | undefined;
+  /** Keeps the present text of changed files, where the call may write. */
+  keep(changed: Record<string, string>): void;
+  warn(warning: string): void;
+}
+
+/** The parts of the view that a function reads. */
+export type Reads<Part extends keyof View> = Pick<View, Part>;

@@ -1,0 +1,26 @@
+import * as path from 'node:path';
+import { libraryFolder } from '../library/location';
+import { noteFoldersOf } from '../library/notes';
+import { SHARED_FOLDER } from '../repo/checkout';
+import { sharingPaths } from '../store/sharing';
+import { watchPaths } from '../store/watch';
+import type { Workspace } from './workspace';
+
+/** Calls back when any process writes, pauses or receives, when notes change and when HEAD moves. Returns the way to stop. */
+export function watchMemory({ checkout, journal, standIn }: Workspace, onChange: () => void): () => void {
+  const journals = standIn ? [journal, standIn] : [journal];
+  const shared = path.join(checkout.root, SHARED_FOLDER);
+  const git = checkout.git?.folder;
+  return watchPaths(
+    [
+      ...journals.flatMap(({ records, evidence, pauseFile }) => [records.path, evidence.path, pauseFile]),
+      shared,
+      path.join(shared, 'records'),
+      ...sharingPaths(journal),
+      ...(git ? [path.join(git, 'HEAD'), path.join(git, 'logs', 'HEAD')] : []),
+      libraryFolder(),
+      ...noteFoldersOf(checkout).map(({ folder }) => folder),
+    ],
+    onChange,
+  );
+}

@@ -1,0 +1,73 @@
+/** What a session really did, from Git and from the events that were seen. */
+import { failureIdOf } from '../../continuity/failures';
+import { runsOf, touchedFiles } from '../../continuity/sessions';
+import { type Snapshot, snapshotOf } from '../../continuity/snapshot';
+import type { TreeState } from '../../model/events';
+import { LIMITS } from '../../model/limits';
+import type { Session } from '../../model/session';
+import { unique } from '../../model/text';
+import { changesBetween, committedHereSince } from '../../repo/history';
+import type { ItemQueries } from '../../store/item-queries';
+import type { Reads } from '../view';
+
+/** A snapshot looks back over this many of a session's sights of the working tree. */
+const TREES_READ = 30;
+
+/**
+ * The files that a session edited, each with its blob id in `end`; undefined where that is not known.
+ * With no recorded start, the uncommitted changes count. Files that came by a pull or a switch of branches do not,
+ * nor those that only another session was seen to edit.
+ */
+export async function editsOf(
+  { checkout, store, policy }: Reads<'checkout' | 'store' | 'policy'>,
+  session: Session | undefined,
+  end: TreeState | undefined,
+): Promise<Map<string, string | undefined>> {
+  const touched = touchedFiles(session?.events ?? []);
+  const start = store.events.treeOf(session?.baseline);
+  const edits = new Map<string, string | undefined>(touched.map((path) => [path, end?.changed[path]]));
+  if (!end || (!start && !checkout.git)) return edits;
+
+  const firstHead = session ? session.events[0]?.where.commit : end.head;
+  const from = start ?? { head: firstHead, changed: {} };
+  const committed = from.head === end.head || !session ? [] : await committedHereSince(checkout, session.began);
+  const theirs = new Set(session && store.sessions.editedBeside(session));
+  for (const { path, after } of await changesBetween(checkout, from, end)) {
+    const isOwn =
+      path in end.changed || (path in from.changed && from.head === end.head) || (committed?.includes(path) ?? true);
+    if (edits.has(path) || (isOwn && !theirs.has(path))) edits.set(path, after);
+  }
+  return new Map([...edits].filter(([path]) => !policy.excludesPath(path)).slice(0, LIMITS.changedFiles));
+}
+
+export function knownBlobs(edits: ReadonlyMap<string, string | undefined>): Record<string, string> {
+  return Object.fromEntries([...edits].filter((entry): entry is [string, string] => entry[1] !== undefined));
+}
+
+/** The failures that a session met and that are still remembered, newest last. */
+export function failuresOf(items: ItemQueries, session: Session | undefined, limit = 10): string[] {
+  const fingerprints = runsOf(session).flatMap((run) => run.body.failure?.fingerprint ?? []);
+  return unique(fingerprints.reverse())
+    .slice(0, limit)
+    .reverse()
+    .map((fingerprint) => failureIdOf(fingerprint, (id) => items.isForgotten(id)))
+    .filter((id) => items.get(id));
+}
+
+/** The session's uncommitted work as it was last seen. Today's tree adds to that, and its text is kept from now on. */
+export function snapshotOfSession(
+  { store, keep }: Reads<'store' | 'keep'>,
+  session: Session | undefined,
+  today: TreeState | undefined,
+): Snapshot {
+  const seen =
+    session?.events
+      .filter((event) => event.kind !== 'start' && 'tree' in event.body && event.body.tree)
+      .slice(-TREES_READ) ?? [];
+  const sights = seen.flatMap((event) => {
+    const tree = store.events.treeAt(event);
+    return tree ? [{ tree, isEdit: event.kind === 'edit' && event.body.paths.length > 0 }] : [];
+  });
+  if (today) keep(today.changed);
+  return snapshotOf(today ? [...sights, { tree: today, isEdit: false }] : sights);
+}

@@ -1,0 +1,94 @@
+/** The one path by which records reach the journal: masked by the policy, stamped, appended and mirrored. */
+import { CtxError, explain } from '../model/errors';
+import { nameFor } from '../model/ids';
+import { type Author, type CtxRecord, isEventKind, type NewRecord } from '../model/record';
+import { stamp } from '../model/stamp';
+import { statOf, writeWhole } from '../repo/files';
+import { noteRepository } from '../repo/known';
+import type { Journal } from '../store/journal';
+import type { Mirror } from '../store/mirror';
+import type { Call } from './call';
+
+/** Returns once the records are safe. A deliberate write also brings `.ctx/` into being. */
+export async function write(
+  call: Call,
+  unstamped: readonly NewRecord[],
+  by: Author,
+  isDeliberate = false,
+): Promise<CtxRecord[]> {
+  if (unstamped.length === 0) return [];
+  const records = await stampAll(call, unstamped, by);
+  const { workspace } = call;
+  const { journal, names } = await withWritableJournal(call, (journal) => ({
+    journal,
+    names: journal.append(records),
+  }));
+  if (workspace.database) workspace.database.isBehind = true;
+  if (journal === workspace.journal) workspace.leases.renew(by);
+  if (isDeliberate) noteRepository(call.checkout.root);
+  if (records.some(({ kind }) => !isEventKind(kind)))
+    await withMirror(call, (mirror) => mirror.copy(journal.records, names), isDeliberate);
+  return records;
+}
+
+/** The records as they would be stored. */
+export async function stampAll(
+  call: Pick<Call, 'place' | 'policy'>,
+  records: readonly NewRecord[],
+  { agent, session }: Author,
+): Promise<CtxRecord[]> {
+  const where = await call.place();
+  const mask = (await call.policy()).maskFor('keeping');
+  // The shapes of records are slow to load, and most hooks have no pattern to apply.
+  const masked = mask ? (await import('../model/record-fields')).withMaskedText(records, mask) : records;
+  return masked.map((record) => stamp(record, { agent, session }, where));
+}
+
+/** Falls back on the stand-in where the Git folder cannot be written. */
+export async function withWritableJournal<T>(
+  { workspace, isReadOnly }: Pick<Call, 'workspace' | 'isReadOnly'>,
+  change: (journal: Journal) => T,
+): Promise<T> {
+  if (isReadOnly) throw new CtxError('read-only', 'This caller may only read.', 'Use one that may write.');
+  const { journal, standIn, mirror } = workspace;
+  if (!standIn) mirror.create();
+  try {
+    return change(journal);
+  } catch (error) {
+    if (!standIn || !(error instanceof CtxError) || error.code !== 'read-only') throw error;
+    if (await workspace.isMirrorTracked()) throw error;
+    try {
+      mirror.create();
+    } catch {
+      throw error;
+    }
+    return change(standIn);
+  }
+}
+
+/**
+ * Once a checkout has had a mirror, a lost one comes back by itself.
+ * It is only a copy, so trouble with it is a warning and never fails the call.
+ */
+export async function withMirror(
+  { workspace, warn }: Pick<Call, 'workspace' | 'warn'>,
+  update: (mirror: Mirror) => void,
+  create = false,
+): Promise<void> {
+  const { journal, standIn, mirror, checkout } = workspace;
+  const wanted = journal.pathOf(`mirrored-${nameFor(checkout.id)}`);
+  if (!create && !mirror.exists() && !statOf(wanted)) return;
+  try {
+    const id = journal.id() ?? standIn?.id() ?? '';
+    const isOurs = mirror.stamp?.startsWith(`${id} `) ?? false;
+    if (!isOurs && (await workspace.isMirrorTracked())) return;
+    mirror.create();
+    if (!isOurs) {
+      mirror.setStamp(`${id} `);
+      if (id && journal.exists() && journal.isWritable()) writeWhole(wanted, '');
+    }
+    update(mirror);
+  } catch (error) {
+    warn(`The mirror in .ctx/local is not up to date: ${explain(error)}`);
+  }
+}

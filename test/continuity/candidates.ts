@@ -1,0 +1,42 @@
+/** Plain data for the capsule's rules, with no repository behind it. */
+import { choose } from '../../src/continuity/capsule/choose';
+import { fitCapsule } from '../../src/continuity/capsule/fit';
+import { word } from '../../src/continuity/capsule/word';
+import { fold } from '../../src/model/fold';
+import { newId } from '../../src/model/ids';
+import { stamp } from '../../src/model/stamp';
+
+export const NOW = Date.UTC(2030, 0, 10);
+export const HOUR = 3_600_000;
+
+export function item(kind, body, hoursAgo = 1, branch = 'main') {
+  const record = stamp(
+    { id: newId(NOW - hoursAgo * HOUR), kind, body },
+    { agent: 'claude' },
+    { checkout: '.', branch },
+  );
+  return fold([record]);
+}
+
+/** The capsule's text, with `[id]` for each id. */
+export function capsuleOf(given) {
+  const candidates = {
+    budget: 500,
+    now: NOW,
+    placeName: 'shop (branch main)',
+    here: [],
+    elsewhere: [],
+    summaries: [],
+    handoffs: [],
+    taskFiles: [],
+    holders: {},
+    marksOfWork: {},
+    lessons: { found: [], more: 0 },
+    failures: { found: [], more: 0 },
+    grounds: { next: '', files: [] },
+    hasAny: false,
+    ...given,
+  };
+  const briefing = word(choose(candidates), candidates);
+  return fitCapsule({ ...briefing, tier: 'resume', budget: candidates.budget }).text.replace(/\[\w{6}\]/g, '[id]');
+}
