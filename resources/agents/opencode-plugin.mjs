@@ -6,7 +6,6 @@ import { join, resolve } from 'node:path';
 
 const HOME = process.env.CTX_HOME || resolve(homedir(), '.ctx');
 const TIMEOUT_MS = 20_000;
-const ENDINGS = ['session.idle', 'session.deleted'];
 
 /** Windows starts a .cmd file only through a shell, so there this does what the launcher would. */
 function launcher() {
@@ -44,6 +43,8 @@ export const CtxPlugin = async (context) => {
     ask(event, { input, output, cwd })
       .then((text) => void (text && use?.(output, `\n\n${text}`)))
       .catch(() => undefined);
+  /** By session: its latest text, and the id of the message that summarises it. */
+  const [words, summaries] = [new Map(), new Map()];
   return {
     'chat.message': relay('chat.message', (output, text) => {
       const part = output.parts.findLast(({ type }) => type === 'text');
@@ -53,8 +54,22 @@ export const CtxPlugin = async (context) => {
       if (typeof output.output === 'string') output.output += text;
     }),
     'experimental.session.compacting': relay('experimental.session.compacting'),
+    'experimental.text.complete': async (input, output) => {
+      const field = input?.messageID && summaries.get(input.sessionID) === input.messageID ? 'summary' : 'answer';
+      words.set(input?.sessionID, { ...words.get(input?.sessionID), [field]: output?.text });
+    },
+    'shell.env': async (input, output) => {
+      if (input?.sessionID && output?.env) output.env.OPENCODE_SESSION_ID = input.sessionID;
+    },
     event: async (input) => {
-      if (ENDINGS.includes(input?.event?.type)) await relay('event')(input);
+      const { type, properties } = input?.event ?? {};
+      const { info, sessionID = info?.id } = properties ?? {};
+      if (type === 'message.updated' && info?.summary === true) summaries.set(info.sessionID, info.id);
+      if (type === 'session.created' && info?.parentID) await relay('event')(input);
+      if (type !== 'session.idle' && type !== 'session.deleted') return;
+      const said = words.get(sessionID);
+      for (const kept of [words, summaries]) kept.delete(sessionID);
+      await relay('event')(input, said);
     },
   };
 };

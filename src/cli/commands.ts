@@ -11,7 +11,7 @@ export interface CommandSpec {
 
 export const GROUPS: Record<string, string> = {
   memory: 'add, find and correct what is remembered',
-  task: 'correct the Work State',
+  task: 'list, correct and end open work',
   handoff: 'leave and review notes for the next session',
   share: 'choose what leaves this clone, and review what others changed',
   library: 'keep notes, instructions, skills, subagents and MCP servers in one folder, for every agent',
@@ -42,6 +42,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       budget: ['--budget <tokens>', 'the most tokens to use (64 to 4000, default 500)'],
     },
   },
+  status: { summary: 'show the open work, what fails, what waits for review, and which agents were heard from' },
   checkpoint: {
     summary: 'start a task, or save progress on it',
     flags: {
@@ -95,6 +96,8 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     argument: '<id>',
     flags: { reason: ['--reason <text>', 'why'], as: ['--as <state>', 'its new state (default: stale)'] },
   },
+  'memory.accept': { summary: 'make a proposed rule a constraint', argument: '<id>' },
+  'memory.restore': { summary: 'undo the retiring of a memory', argument: '<id>' },
   'memory.pin': { summary: 'put a memory in every capsule', argument: '<id>', flags: { off: ['--off', 'unpin it'] } },
   'memory.promote': {
     summary: 'turn a lesson or a fix into a Markdown note',
@@ -128,7 +131,11 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
   'handoff.edit': {
     summary: 'correct a handoff',
     argument: '<id>',
-    flags: { summary: ['--summary <text>', 'where things stand'], next },
+    flags: {
+      title: ['--title <title>', 'what the work is'],
+      summary: ['--summary <text>', 'where things stand'],
+      next,
+    },
   },
   'handoff.restore': {
     summary: 'bring back the uncommitted work of a handoff or a task',
@@ -147,6 +154,9 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
       tags: ['--tag <tag>', 'its tags (repeatable)'],
     },
   },
+  'task.list': { summary: 'list open tasks and unfinished sessions', flags: { limit } },
+  'task.done': { summary: 'say that a task or an unfinished session is done', argument: '<id>' },
+  'task.drop': { summary: 'give up a task or an unfinished session; no file is changed', argument: '<id>' },
   'task.edit': {
     summary: "replace a task's fields",
     argument: '<id>',

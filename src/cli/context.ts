@@ -1,7 +1,12 @@
 import type { Command } from 'commander';
+import { SESSION_VARIABLES } from '../agents/payloads/variables';
 import { LIMITS } from '../model/limits';
+import type { Author } from '../model/record';
 import { decodeText, oneLine } from '../model/text';
+import type { Journal } from '../store/journal';
+import { SessionMarks } from '../store/session-marks';
 import type { Caller } from '../workspace/call';
+import { takeNews } from '../workspace/news';
 import { Workspace } from '../workspace/workspace';
 
 export interface CommonOptions {
@@ -29,13 +34,35 @@ export function openWorkspace(options: CommonOptions, isBrief = true): Workspace
   return Workspace.open(options.repo ?? process.cwd(), { isBrief });
 }
 
-export function callerOf(options: CommonOptions): Caller {
+export function callerOf(options: CommonOptions, journal?: Journal): Caller {
   const named = (value: string | undefined): string | undefined => oneLine(value ?? '', LIMITS.name) || undefined;
+  const session = named(options.session ?? process.env.CTX_SESSION);
+  const host = session === undefined && journal ? hostOfShell(journal) : undefined;
   return {
     door: 'cli',
-    agent: named(options.agent ?? process.env.CTX_AGENT) ?? 'cli',
-    session: named(options.session ?? process.env.CTX_SESSION),
+    agent: named(options.agent ?? process.env.CTX_AGENT) ?? host?.agent ?? 'cli',
+    session: session ?? host?.session,
   };
+}
+
+/**
+ * The session of the agent whose shell this is. An id counts only if hooks are following it here, since a subagent's
+ * matches none. An agent that another one started inherits that one's variable too, and is the one that began later.
+ */
+function hostOfShell(journal: Journal): Required<Author> | undefined {
+  const known = Object.entries(SESSION_VARIABLES).flatMap(([agent, variable]) => {
+    const session = process.env[variable];
+    const marks = session ? new SessionMarks(journal, session) : undefined;
+    return session && marks?.touchedAt !== undefined
+      ? [{ agent, session: marks.valueOf('parent') ?? session, age: marks.ageOf('capsule') ?? 0 }]
+      : [];
+  });
+  return known.sort((a, b) => a.age - b.age)[0];
+}
+
+/** An agent would only use up a notice that is meant for the person. */
+export function printNews({ journal }: Workspace): void {
+  if (!Object.values(SESSION_VARIABLES).some((variable) => process.env[variable])) printWarnings(takeNews(journal));
 }
 
 export function print(text: string): void {

@@ -11,6 +11,7 @@ import {
   confirm,
   openWorkspace,
   print,
+  printNews,
   printWarnings,
   readSecret,
   withCommonOptions,
@@ -177,12 +178,15 @@ async function addFromInput(given: Record<string, unknown>, options: Options): P
 }
 
 async function call<N extends OperationName>(name: N, input: unknown, options: Options): Promise<ResultOf<N>> {
-  return perform(
+  const workspace = openWorkspace(options, !traitsOf(name).isBulk);
+  const result = await perform(
     name,
-    openWorkspace(options, !traitsOf(name).isBulk),
+    workspace,
     input,
-    callerOf(name.startsWith('library.') ? {} : options),
+    callerOf(name.startsWith('library.') ? {} : options, workspace.journal),
   );
+  printNews(workspace);
+  return result;
 }
 
 function printEach(result: { text: string; warnings: string[] }, lines: readonly unknown[], options: Options): void {

@@ -25,7 +25,13 @@ export async function runCommand(words: [string, ...string[]], options: CommonOp
       output: output.text(),
       durationMs: Date.now() - began,
     };
-    const result = await perform('capture.run', openWorkspace(options), { ...seen, source: 'run' }, callerOf(options));
+    const workspace = openWorkspace(options);
+    const result = await perform(
+      'capture.run',
+      workspace,
+      { ...seen, source: 'run' },
+      callerOf(options, workspace.journal),
+    );
     // Standard output is the command's alone.
     if (options.json) process.stderr.write(`${JSON.stringify(result)}\n`);
     else printWarnings([result.text, ...result.warnings].filter(Boolean));

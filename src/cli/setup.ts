@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import type { Report } from '../agents/setup/report';
 import { perform } from '../operations/table';
-import { callerOf, type CommonOptions, confirm, openWorkspace, print } from './context';
+import { callerOf, type CommonOptions, confirm, openWorkspace, print, printNews } from './context';
 
 interface SetupOptions extends Omit<CommonOptions, 'agent'> {
   agent?: string | string[];
@@ -21,6 +21,7 @@ export function addSetupCommands(program: Command): void {
       const { connect } = await import('../operations/setup/connect');
       const input = { agents: [options.agent ?? []].flat(), project: projectOf(options) };
       await carryOut(options, (dryRun) => connect({ ...input, dryRun }));
+      if (!options.dryRun) printNews(openWorkspace({ repo: options.repo }));
     });
   setupCommand(program, 'cleanup', 'take out all that init added')
     .option('--memory', 'also erase all that is remembered of this repository')

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { readCommand } from '../evidence/command';
 import type { Contract, Event } from '../model/events';
-import { isTestFile, stemOf } from '../model/file-roles';
+import { isDocument, isTestFile, stemOf } from '../model/file-roles';
 import type { Data, Verdict } from '../model/items';
 import { contains } from '../model/paths';
 import type { Step } from '../model/run';
@@ -50,7 +50,8 @@ export function gapsOf({ contract, edited, standing, events }: Conduct, { findin
     text: failingGap(body.command),
     steps: body.steps.filter((step) => step.check),
   }));
-  const isUnchecked = edited.length > 0 && gaps.length === 0;
+  // Prose owes no test.
+  const isUnchecked = !edited.every(isDocument) && gaps.length === 0;
   const stale = standing.passing.length === 0 ? checksIn(events).at(-1) : undefined;
   if (
     isUnchecked &&
@@ -143,7 +144,7 @@ function validation(contract: Contract, { events, edited, standing: { failing, p
   // Other commands being seen shows that a test would have been; one whose result was hidden may have been that test.
   const runs = events.filter((event) => event.kind === 'run');
   const wasSkipped = runs.length > 0 && !runs.some(({ body }) => body.steps.some((step) => step.check));
-  if (wasSkipped && edited.length > 0 && contract.testCommand)
+  if (wasSkipped && !edited.every(isDocument) && contract.testCommand)
     return finding('violated', `${contract.testCommand} was not run`);
   return finding('not_evaluated', 'no result of a check was seen');
 }

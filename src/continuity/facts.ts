@@ -1,12 +1,14 @@
 /** Items as people read them: a row in a list, and a page of labelled facts. */
 import { headlineOf, isPinned, pathsOf } from '../model/describe';
 import { shortId, timeOfId } from '../model/ids';
-import type { CommandResult, Item, ItemKind } from '../model/items';
+import type { CommandResult, Item, ItemKind, Story } from '../model/items';
 import { isNoteScope, markOfOrigin, type Origin } from '../model/origin';
 import type { Place } from '../model/record';
 import type { FailureReading } from '../model/run';
 import { oneLine, plain } from '../model/text';
 import { describeAttempts, describeChange, describeFix, type Failure, placeOfFailure } from './failures';
+import { leftBy } from './handoffs';
+import type { Telling } from './story/story';
 
 export interface Row {
   id: string;
@@ -61,7 +63,7 @@ export function rowText(row: Row): string {
     (row.count ?? 0) > 1 ? `${row.count} times` : '',
   ];
   const marked = marks.filter(Boolean).join(', ');
-  return `[${shortId(row.id)}] ${row.kind}${marked && ` (${marked})`}: ${oneLine(row.text, 200)}${row.test ? ` (in ${oneLine(row.test, 80)})` : ''}`;
+  return `[${shortId(row.id)}] ${row.kind}${marked && ` (${marked})`}: ${oneLine(row.text, row.kind === 'story' ? 480 : 200)}${row.test ? ` (in ${oneLine(row.test, 80)})` : ''}`;
 }
 
 export function factsOf(item: Item): Fact[] {
@@ -89,7 +91,7 @@ export function factsText(facts: readonly Fact[]): string {
 
 type Value = string | string[] | undefined;
 
-function ownFactsOf(item: Item): Record<string, Value> {
+function ownFactsOf(item: Item & { story?: Story }): Record<string, Value> {
   switch (item.kind) {
     case 'task': {
       const { title, status, next, hypothesis, discarded, risks, verified, unverified, gaps, files } = item.data;
@@ -116,6 +118,13 @@ function ownFactsOf(item: Item): Record<string, Value> {
         Claimed: claim,
         Verification: basis && `${verification}: ${basis}`,
         Next: next,
+        ...(item.kind === 'handoff' && item.story
+          ? factsOfStory({
+              ...item.story.data,
+              left: leftBy(item),
+              ...(item.data.isEdited ? { said: [], doubt: '' } : {}),
+            })
+          : {}),
         Files: files,
         Commands: commands.map(commandText),
         Contract: findings.map(({ verdict, detail }) => `${verdict}: ${detail}`),
@@ -135,6 +144,14 @@ function ownFactsOf(item: Item): Record<string, Value> {
         Diff: fix?.diff,
       };
     }
+    case 'story':
+      return {
+        Goal: item.data.goal,
+        Outcome: item.data.outcome,
+        ...factsOfStory(item.data),
+        Files: item.data.files,
+        Checks: item.data.checks,
+      };
     case 'strategy': {
       const { area, taskKind, entryFiles, command, folder, durationMs, tasks } = item.data;
       const took = durationMs === undefined ? undefined : `${(durationMs / 1000).toFixed(1)} s`;
@@ -157,6 +174,19 @@ function ownFactsOf(item: Item): Record<string, Value> {
         'Kept in': isNoteScope(item.origin) ? item.data.noteFile : undefined,
       };
   }
+}
+
+function factsOfStory({ asked, chosen, said, doubt, left, offer, commits, deadEnds }: Telling): Record<string, Value> {
+  return {
+    Left: left,
+    'Also asked': asked,
+    'You chose': chosen,
+    Said: said.toSorted((a, b) => a.order - b.order).map(({ text }) => text),
+    'Seen otherwise': doubt,
+    Offered: offer,
+    Commits: commits.map(({ id, subject }) => `${id} ${subject}`),
+    'Tried and taken back': deadEnds,
+  };
 }
 
 function commandText({ command, outcome, runs }: CommandResult): string {

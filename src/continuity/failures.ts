@@ -11,7 +11,11 @@ import { listed, oneLine } from '../model/text';
 export type Failure = Item<'failure'>;
 type Change = Data<'failure'>['attempts'][number];
 /** What lay between two runs. Undefined where a run did not see the working tree. */
-export type Between = Change & { isKnown: boolean };
+export type Between = Change & {
+  isKnown: boolean;
+  /** Set when the files only went back to how they were before the failing change: that change. */
+  undone?: Change;
+};
 
 const ATTEMPTS_KEPT = 5;
 
@@ -80,7 +84,8 @@ export function resolution(
     reading.kind === 'test' && steps.some((step) => step.check) && !namesMissingTarget({ steps, failure: reading });
   const workedInstead = isOtherCommand && !isSameCheck && files.length === 0 && commands.length === 0;
   const body: Changes<'failure'> = { state: 'resolved', passedRun: pass.id };
-  if (isUnchanged && !workedInstead) body.flaky = true;
+  if (between.undone && commands.length === 0) body.undone = between.undone;
+  else if (isUnchanged && !workedInstead) body.flaky = true;
   else {
     const passed = pass.body.command;
     const at = new Date(pass.time).toISOString();
@@ -109,10 +114,11 @@ export function describeChange(change: { files: string[]; commands: string[] }):
 }
 
 /** What ended the failure last time, as a sentence without its full stop. Empty when nothing is known. */
-export function describeFix({ data: { fix, flaky, state, attempts } }: Failure): string {
+export function describeFix({ data: { fix, flaky, state, attempts, undone } }: Failure): string {
   const before = state === 'active' ? ' before' : '';
   if (fix?.workedInstead) return `Worked instead: ${oneLine(fix.workedInstead, 160)}`;
   if (fix && describeChange(fix)) return `Fixed${before} by ${describeApart(fix, attempts)}`;
+  if (undone) return `It came${before} with a change to ${listed(undone.files, 3)}, and went when that was taken back`;
   return flaky ? `Flaky: it passed${before} with nothing changed` : '';
 }
 
@@ -124,13 +130,15 @@ export function describeAttempts({ data: { attempts, fix } }: Failure): string {
 /** A fix and a dead end in one file are told apart by the first line that each wrote. */
 function describeApart(change: Change, others: readonly Change[]): string {
   const said = describeChange(change);
-  const written = /^\+(?!\+\+)\s*(\S.*)/m.exec(change.diff)?.[1];
-  return written && others.some((other) => describeChange(other) === said)
-    ? `${said} (\`${oneLine(written, 80)}\`)`
-    : said;
+  const written = firstLineWritten(change.diff);
+  return written && others.some((other) => describeChange(other) === said) ? `${said} (\`${written}\`)` : said;
 }
 
 /** By their ids, except that a run from just now also follows one which a clock that has since been set back dated later. */
 function follows(run: Event<'run'>, earlier: string, now: number): boolean {
   return run.id >= earlier || (timeOfId(earlier) > now && Math.abs(now - run.time) < LIMITS.idleMinutes * MINUTE);
+}
+
+export function firstLineWritten(diff: string): string {
+  return oneLine(/^\+(?!\+\+)\s*(\S.*)/m.exec(diff)?.[1] ?? '', 80);
 }

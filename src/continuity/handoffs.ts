@@ -1,5 +1,5 @@
 import { derivedId } from '../model/ids';
-import { type Data, type Item, revise } from '../model/items';
+import { type Data, type Item, revise, type Story } from '../model/items';
 import type { NewRecord } from '../model/record';
 import type { Session } from '../model/session';
 import { listed, oneLine } from '../model/text';
@@ -7,11 +7,11 @@ import { commandResultsOf, runsOf } from './sessions';
 import type { Snapshot } from './snapshot';
 import type { Verified } from './verification';
 
-export type Handoff = Item<'handoff'>;
+/** A draft is read together with its session's story, which is stored apart from it. */
+export type Handoff = Item<'handoff'> & { story?: Story };
 
 export interface SessionWork extends Verified {
   title: string;
-  intent?: string;
   task?: string;
   files: string[];
   edits: Record<string, string>;
@@ -19,13 +19,12 @@ export interface SessionWork extends Verified {
   snapshot: Snapshot;
 }
 
-export function draftIdOf(session: Session): string {
+export function draftIdOf(session: Pick<Session, 'id'>): string {
   return derivedId(session.id, 'draft');
 }
 
-/** The handoff of a session that wrote none. Undefined when it neither edited nor failed. */
-export function draftOf(session: Session, work: SessionWork): Handoff | undefined {
-  if (work.files.length === 0 && work.failures.length === 0) return undefined;
+/** The handoff of a session that wrote none. It holds none of the chat's words. */
+export function draftOf(session: Session, work: SessionWork): Handoff {
   const commands = commandResultsOf(runsOf(session));
   const failed = commands.filter(({ outcome }) => outcome === 'fail').map(({ command }) => oneLine(command, 80));
   const summary = [
@@ -37,6 +36,7 @@ export function draftOf(session: Session, work: SessionWork): Handoff | undefine
     state: 'pending',
     draft: true,
     isEdited: false,
+    isNextEdited: false,
     summary: summary.filter(Boolean).join('; '),
     next: '',
     commands,
@@ -57,7 +57,7 @@ export function draftOf(session: Session, work: SessionWork): Handoff | undefine
 
 /**
  * Retires the pending handoffs that a newer one replaces, so that review never piles up.
- * A draft knows no next action, so it replaces only drafts.
+ * A draft knows no next action, so it replaces only drafts. One with a goal of its own is other work: pass it with its story.
  */
 export function replaceHandoffs(
   pending: readonly Handoff[],
@@ -65,8 +65,16 @@ export function replaceHandoffs(
 ): NewRecord[] {
   return pending
     .filter(({ id, data }) => id !== newer.id && (data.draft || !newer.draft))
-    .filter(
-      ({ data }) => data.task === newer.task || (data.draft && data.task === undefined && !data.title && !data.intent),
-    )
+    .filter(({ data }) => (data.draft && data.task === undefined ? !data.title : data.task === newer.task))
     .map((handoff) => revise(handoff, { state: 'superseded' }));
+}
+
+/** Shows a draft under its story's goal. The result is for reading, never for storing. */
+export function withGoal(handoff: Handoff, story: Story | undefined, goal = story?.data.goal): Handoff {
+  return { ...handoff, story, data: { ...handoff.data, title: handoff.data.title || goal || '' } };
+}
+
+/** What a draft's story left, unless a person has said otherwise. */
+export function leftBy({ story, data }: Handoff): string[] {
+  return data.next || data.isNextEdited ? [] : (story?.data.left ?? []);
 }

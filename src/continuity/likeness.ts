@@ -8,7 +8,7 @@ const POLARITY_TERMS = new Set(queryTermsOf('never dont don t avoid cannot mustn
 const MOST_TERMS = 16;
 
 /** Equal for texts that differ only in letter case, spacing and the punctuation between words. */
-function wordingOf(text: string): string {
+export function wordingOf(text: string): string {
   return text
     .normalize('NFKC')
     .toLowerCase()

@@ -23,6 +23,8 @@ export function placeEvents(events: readonly Event[], earlier?: EarlierSessions)
     let session = previous?.state === 'finalized' ? undefined : previous;
     // The look at the tree that follows a finalized session's last answer is no new work.
     const isLook = event.kind === 'edit' && event.body.paths.length === 0;
+    // Nor is that answer itself.
+    if (!session && (event.kind === 'said' || event.kind === 'todos') && previous) continue;
     if (!session && isLook && (!previous || previous.last.digest === event.body.tree?.digest)) continue;
     if (event.kind === 'end') {
       const named = event.body.session;

@@ -1,6 +1,7 @@
 /** What items of every kind have in common, for lists and the search index. */
 import type { Item, Lesson } from './items';
 import { isLessonKind } from './kinds';
+import { listed } from './text';
 
 /** The one line that stands for an item. */
 export function headlineOf(item: Item): string {
@@ -13,6 +14,10 @@ export function headlineOf(item: Item): string {
       return item.data.reading.message;
     case 'strategy':
       return `${item.data.taskKind} in ${item.data.area}: ${item.data.command}`;
+    case 'story':
+      return (
+        [item.data.goal, item.data.said[0]?.text].filter(Boolean).join(' — ') || `Edited ${listed(item.data.files, 3)}`
+      );
     default:
       return item.data.text;
   }
@@ -46,7 +51,7 @@ export function isPinned(item: Item): boolean {
 
 /** Whether it still advises, or for a handoff, still waits for review. */
 export function isCurrent(item: Item): boolean {
-  return item.data.state === 'active' || item.data.state === 'pending';
+  return ['active', 'pending', 'proposed'].includes(item.data.state);
 }
 
 function furtherTextOf(item: Item): string[] {
@@ -61,6 +66,17 @@ function furtherTextOf(item: Item): string[] {
       return [item.data.reading.tool, item.data.command, ...item.data.reading.tests.slice(0, 20)];
     case 'strategy':
       return item.data.tasks;
+    case 'story': {
+      const { asked, chosen, said, left, commits, deadEnds } = item.data;
+      return [
+        ...asked,
+        ...chosen,
+        ...said.slice(1).map(({ text }) => text),
+        ...left,
+        ...commits.map(({ subject }) => subject),
+        ...deadEnds,
+      ];
+    }
     default:
       return [item.data.reason, ...item.data.tags, ...item.data.symbols.map(({ name }) => name)];
   }

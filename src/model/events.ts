@@ -58,11 +58,20 @@ export const EVENT_SHAPES = {
   /** With a tree and no paths, it is a look at what has been edited by any means. */
   edit: z.object({ paths, tree }),
   read: z.object({ paths }),
-  prompt: z.object({ text: local('prose', z.string()) }),
+  /** The person's own words. With a `question`, they answer one that the agent put through a tool. */
+  prompt: z.object({ text: local('prose', z.string()), question: prose }),
+  /** The agent's words: a turn's last message, those between its tool calls, or the host's summary of the chat. */
+  said: z.object({ text: local('prose', z.string()), as: local('mark', z.enum(['answer', 'aside', 'summary'])) }),
+  /** The agent's whole to-do list, or changes to some of its entries. */
+  todos: z.object({
+    entries: local('fields', z.array(z.object({ id: local('name', optional), text: prose, isOpen: flag }))),
+    isWhole: flag,
+  }),
   git: z.object({ tree, subject: prose }),
   /** What a session has been told: a hash of each line, by the line's key. */
   served: z.object({
     revision: mark,
+    subagent: mark,
     lines: local('mark', z.record(local('mark', z.string()), z.string())),
     reset: flag,
   }),

@@ -32,6 +32,7 @@ export function fold(records: readonly CtxRecord[]): Item | undefined {
     heads: ordered.map((record) => record.id).filter((id) => !followed.has(id)),
     data: parsed.data,
   } as Item;
+  if (ordered.every(({ isPrivate }) => isPrivate)) item.isPrivate = true;
   if (item.kind === 'task' && item.data.place) item.where = item.data.place;
   return item;
 }

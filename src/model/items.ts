@@ -73,7 +73,7 @@ const snapshot = local(
 );
 
 const memory = {
-  state: oneOf(['active', 'resolved', 'superseded', 'stale', 'contradicted'], 'active'),
+  state: oneOf(['active', 'resolved', 'superseded', 'stale', 'contradicted', 'proposed'], 'active'),
   pinned: local('mark', flag),
   /** Why it was retired, and what took its place. */
   retiredBecause: shareable('prose', optional),
@@ -86,6 +86,8 @@ const lesson = z.looseObject({
   reason: prose,
   files: paths,
   tags: proses,
+  /** Set for a rule that was drawn from a prompt: the id of that event. Such a rule is told whatever the task is. */
+  prompt: local('mark', optional),
   /** The scope of the note that took its place. */
   promotedTo: maybeMark,
   /** For a Markdown note, where it is kept. */
@@ -150,6 +152,8 @@ export const ITEM_SHAPES = {
     gapsAt: local('mark', count),
     edits: blobs,
     snapshot,
+    /** Set while it is only what a finalize or a handoff brought with it. */
+    isImplied: local('mark', flag),
     /** Where it was last worked on, which is where it loads. */
     place,
   }),
@@ -159,8 +163,10 @@ export const ITEM_SHAPES = {
     draft: flag,
     /** Whether a person has rewritten its summary. */
     isEdited: flag,
+    /** Whether a person has said what is next, or that nothing is. */
+    isNextEdited: flag,
     snapshot,
-    /** The event whose prompt stands in for a title while it is kept. */
+    /** In a draft of version 0.1.0, the event whose prompt stands in for a title while it is kept. */
     intent: local('mark', optional),
     /** Set when it is for whoever reviews the branch, rather than for the next session. */
     to: maybeMark,
@@ -230,6 +236,8 @@ export const ITEM_SHAPES = {
       'fields',
       z._default(z.array(z.looseObject(change)), () => []),
     ),
+    /** The change that brought it on, where taking that back ended it. */
+    undone: shareable('fields', z.optional(z.looseObject(change))),
     fix: shareable(
       'fields',
       z.optional(
@@ -259,6 +267,37 @@ export const ITEM_SHAPES = {
   decision: lesson,
   constraint: lesson,
   note: lesson,
+  /** What one session meant, chosen from its words and deeds. Its records are private. */
+  story: z.looseObject({
+    ...memory,
+    session: local('mark', z.string()),
+    outcome: local('mark', z.enum(['open', 'done', 'answered', 'dropped'])),
+    goal: local('prose', orEmpty),
+    /** The person's other requests that shaped the work, and their answers to the agent's questions. */
+    asked: local('prose', strings),
+    chosen: local('prose', strings),
+    /** The agent's sentences, best first. `order` is that in which they were said. */
+    said: local(
+      'fields',
+      z._default(
+        z.array(z.looseObject({ text: local('prose', z.string()), order: local('mark', z.number()) })),
+        () => [],
+      ),
+    ),
+    /** Where what was said and what was seen disagree. */
+    doubt: local('prose', orEmpty),
+    left: local('prose', strings),
+    /** What the agent last put to the person, who never answered. */
+    offer: local('prose', orEmpty),
+    files: local('path', strings),
+    commits: local(
+      'fields',
+      z._default(z.array(z.looseObject({ id: mark, subject: local('prose', z.string()) })), () => []),
+    ),
+    /** How its checks stood at its end. Empty when none ran. */
+    checks: local('prose', orEmpty),
+    deadEnds: local('prose', strings),
+  }),
 };
 
 export type ItemKind = keyof typeof ITEM_SHAPES;
@@ -284,10 +323,13 @@ export type Item<K extends ItemKind = ItemKind> = {
     /** Where it was found, when it began elsewhere; and where changes to an item of this machine were found. */
     origin?: Origin;
     amendedBy?: Origin;
+    /** Set while all of its records are private. */
+    isPrivate?: true;
     data: Data<P>;
   };
 }[K];
 
+export type Story = Item<'story'>;
 export type Lesson = Item<LessonKind>;
 export type Changes<K extends ItemKind> = { [P in keyof Data<K>]?: Data<K>[P] | null };
 
@@ -300,9 +342,9 @@ export function create<K extends ItemKind>(kind: K, id: string, body: Changes<K>
 }
 
 export function revise<K extends ItemKind>(
-  item: { id: string; kind: K; heads: string[] },
+  item: { id: string; kind: K; heads: string[]; isPrivate?: true },
   body: Changes<K>,
   add?: Changes<K>,
 ): NewRecord {
-  return { kind: item.kind, of: item.id, after: item.heads, body, add };
+  return { kind: item.kind, of: item.id, after: item.heads, isPrivate: item.isPrivate, body, add };
 }

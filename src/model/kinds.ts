@@ -11,3 +11,7 @@ export function isLessonKind(kind: string): kind is LessonKind {
 export type LessonKind = (typeof LESSON_KINDS)[number];
 
 export type Claim = (typeof CLAIMS)[number];
+
+export function isRetired(state: string): boolean {
+  return ['superseded', 'stale', 'contradicted', 'discarded'].includes(state);
+}

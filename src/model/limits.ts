@@ -66,8 +66,15 @@ export const LIMITS = {
   idleMinutes: 30,
   /** Days that raw evidence is kept. */
   evidenceDays: 30,
-  /** Characters of a prompt, or of a request to resume, that are stored. */
+  /** Days that a story, and a proposed rule that nobody has accepted, are kept. */
+  storyDays: 365,
+  /** Characters of a request to resume that are stored. */
   intent: 300,
+  /** Characters that are stored of a prompt or of an agent's message, from its start and its end. */
+  message: 12_000,
+  /** Entries of a to-do list, and characters of each. */
+  todos: 50,
+  todoText: 300,
   /** Bytes of a hook's payload, and seconds that a hook may take. */
   payloadBytes: 16 * 1024 * 1024,
   hookSeconds: 8,

@@ -3,7 +3,7 @@
 export const FORMAT_VERSION = 1;
 
 /** Raw evidence: private to this machine, and kept for a limited time. Every other kind is durable. */
-const EVENT_KINDS = ['start', 'end', 'run', 'edit', 'read', 'prompt', 'git', 'served'] as const;
+const EVENT_KINDS = ['start', 'end', 'run', 'edit', 'read', 'prompt', 'git', 'served', 'said', 'todos'] as const;
 export type EventKind = (typeof EVENT_KINDS)[number];
 
 export interface Author {
@@ -33,6 +33,8 @@ export interface CtxRecord {
   of?: string;
   /** The records that this one follows and beats. */
   after?: string[];
+  /** It holds words from a chat that nobody has accepted, so it is never mirrored, exported or shared. */
+  isPrivate?: true;
   /** Fields to set. `null` clears one. */
   body: Fields;
   /** Fields to extend: lists are joined and numbers summed, so that concurrent additions all count. */

@@ -14,6 +14,7 @@ export function stamp(record: NewRecord, by: Author, where: Place): CtxRecord {
     where: record.where ?? where,
     of: record.of,
     after: record.after,
+    isPrivate: record.isPrivate,
     body: redacted(record.body),
     add: redacted(record.add),
     detail: redacted(record.detail),

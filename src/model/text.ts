@@ -75,3 +75,20 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
     return undefined;
   }
 }
+
+/** The start and the end of a long text, cut at line breaks where it has them. */
+export function clipMiddle(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const [start, end] = [text.slice(0, max / 2), text.slice(3 - max / 2)];
+  const [headEnd, tailStart] = [start.lastIndexOf('\n'), end.indexOf('\n')];
+  return `${headEnd > 0 ? start.slice(0, headEnd) : start}\n…\n${end.slice(tailStart + 1)}`;
+}
+
+/** Cuts at the end of a clause where there is one in reach, and else between words. */
+export function cutAtWord(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const start = text.slice(0, max);
+  const clause = Math.max(...[', ', '; ', ' — ', ' - ', ' ('].map((mark) => start.lastIndexOf(mark)));
+  const end = clause > max / 2 ? clause : start.lastIndexOf(' ');
+  return end > max / 2 ? `${start.slice(0, end)}…` : clip(text, max);
+}

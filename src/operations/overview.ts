@@ -1,5 +1,5 @@
 /** What the sidebar and the status bar show. It writes no session of its own. */
-import { type FailureRow, failureRowOf } from '../continuity/facts';
+import { type FailureRow, failureRowOf, type Row, rowOf } from '../continuity/facts';
 import { type WorkState, workStateOf } from '../continuity/work-state';
 import { readSharing, type Sharing } from '../store/sharing';
 import { catchUp } from '../workspace/catch-up/catch-up';
@@ -21,6 +21,8 @@ export interface Overview {
   failures: FailureRow[];
   /** Pending handoffs, after the drafts of sessions that are still open, which need no review yet. */
   handoffs: HandoffRow[];
+  /** Rules drawn from prompts, which wait to be accepted or rejected. */
+  rules: Row[];
   /** `proposals` counts the items of this machine that others would change. */
   sharing: Sharing & { proposals: number };
   totals: { openFailures: number; resolvedFailures: number; pendingHandoffs: number };
@@ -52,6 +54,7 @@ export const overview = operation({ limit: pageSize }, async (call, { limit = PA
     elsewhere: elsewhere.map(({ id, data, where }) => ({ id, task: data.title, branch: where.branch ?? null })),
     failures: failures.map(failureRowOf),
     handoffs: handoffs.items,
+    rules: items.list({ kinds: ['constraint'], states: ['proposed'], limit }).map(rowOf),
     sharing: { ...readSharing(call.journal), proposals: view.store.shared.proposalCount() },
     totals: {
       openFailures: items.count(open),

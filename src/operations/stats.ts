@@ -2,7 +2,7 @@
 import type { Item } from '../model/items';
 import { counted, oneLine } from '../model/text';
 import { catchUp } from '../workspace/catch-up/catch-up';
-import { withIntent } from '../workspace/work/drafts';
+import { withStory } from '../workspace/work/drafts';
 import { operation, pageSize } from './operation';
 
 export interface Figure {
@@ -89,7 +89,7 @@ export const stats = operation({ limit: pageSize }, async (call, { limit = 20 })
   });
   const timeline = [
     ...summaries.map((summary) => entryOf(summary, `${summary.data.claim}, ${summary.data.verification}`)),
-    ...drafts.map((draft) => entryOf(withIntent(view.store.events, draft), 'not finalized')),
+    ...drafts.map((draft) => entryOf(withStory(view.store, draft), 'not finalized')),
   ]
     .sort((a, b) => b.at.localeCompare(a.at))
     .slice(0, limit);

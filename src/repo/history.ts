@@ -3,6 +3,7 @@ import type { TreeState } from '../model/events';
 import { LIMITS } from '../model/limits';
 import { unique } from '../model/text';
 import type { Checkout } from './checkout';
+import { readCommits } from './commits';
 import { fieldsOf, gitOverPaths, tryGit } from './git';
 import { isCommitId } from './head';
 import { isInternal } from './paths';
@@ -33,15 +34,33 @@ export async function changesBetween(checkout: Checkout, from: TreeState, to: Tr
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** The files of the commits made in this checkout since a time. A pull or a switch of branches is not among them. */
-export async function committedHereSince(checkout: Checkout, since: number): Promise<string[] | undefined> {
+export interface OwnCommit {
+  id: string;
+  subject: string;
+  files: string[];
+}
+
+/**
+ * The commits made in this checkout since a time, oldest first. A pull or a switch of branches is not among them.
+ * Undefined where Git keeps no reflog.
+ */
+export async function committedHereSince(checkout: Checkout, since: number): Promise<OwnCommit[] | undefined> {
   const log = await tryGit(checkout.root, ['log', '-g', '-n500', '--date=unix', '--format=%gd %H %gs', 'HEAD']);
   if (!log) return undefined;
-  const commits = [...log.matchAll(/^HEAD@\{(\d+)\} (\w+) (?:commit(?! \(merge\))|cherry-pick|revert)/gm)]
+  const ids = [...log.matchAll(/^HEAD@\{(\d+)\} (\w+) (?:commit(?! \(merge\))|cherry-pick|revert)/gm)]
     .filter((entry) => Number(entry[1]) >= Math.floor(since / 1000))
     .map((entry) => entry[2]!);
-  if (commits.length === 0) return [];
-  return fieldsOf(await tryGit(checkout.root, ['show', '--format=', '--name-only', '--no-renames', '-z', ...commits]));
+  const commits = new Map((await readCommits(checkout, ids)).map((commit) => [commit.id, commit]));
+  return ids.reverse().flatMap((id) => {
+    const { message, files = [] } = commits.get(id) ?? {};
+    return message === undefined ? [] : [{ id, subject: message.split('\n', 1)[0]!, files }];
+  });
+}
+
+/** The commits that lead from one to another. One that was amended or reset away is not among them. */
+export async function commitsBetween(checkout: Checkout, from: string | undefined, to: string): Promise<Set<string>> {
+  const range = isCommitId(from) ? `${from}..${to}` : to;
+  return new Set(isCommitId(to) ? (await tryGit(checkout.root, ['rev-list', '-n500', range, '--']))?.split('\n') : []);
 }
 
 /** The files whose content here was never committed on the way from `base` to `head`. */

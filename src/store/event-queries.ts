@@ -27,6 +27,13 @@ export class EventQueries {
     return this.treeAt(this.sqlite.objects<Event>('SELECT json FROM events WHERE id = ?', id ?? '')[0]);
   }
 
+  /** The last tree before an event that was not yet the one with this digest. */
+  treeBefore(checkout: string, id: string, digest: string | undefined): TreeState | undefined {
+    const sql = `SELECT json FROM (SELECT json FROM events WHERE id < ? AND +checkout = ? ORDER BY id DESC LIMIT 200)
+      WHERE json ->> '$.body.tree.digest' <> ? LIMIT 1`;
+    return this.treeAt(this.sqlite.objects<Event>(sql, id, checkout, digest ?? '')[0]);
+  }
+
   /** The newest `limit` events of a kind, after one id and before another. */
   latest<K extends EventKind>(checkout: string, kind: K, limit: number, after = '', before = '~'): Event<K>[] {
     return this.sqlite
@@ -79,9 +86,17 @@ export class EventQueries {
     );
   }
 
-  /** The oldest runs whose consequences this database has not drawn yet. */
-  unsettledRuns(limit: number): Event<'run'>[] {
-    return this.sqlite.objects<Event<'run'>>('SELECT json FROM events WHERE settled = 0 ORDER BY id LIMIT ?', limit);
+  /** The oldest events of a kind whose consequences this database has not drawn yet. */
+  unsettled<K extends 'run' | 'prompt'>(kind: K, limit: number): Event<K>[] {
+    return this.sqlite.objects<Event<K>>(
+      'SELECT json FROM events WHERE settled = 0 AND +kind = ? ORDER BY id LIMIT ?',
+      kind,
+      limit,
+    );
+  }
+
+  hasUnsettled(): boolean {
+    return this.sqlite.value('SELECT 1 FROM events WHERE settled = 0 LIMIT 1') !== undefined;
   }
 
   /** A pass that was settled before an earlier run arrived may bear on that run too. */

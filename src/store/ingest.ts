@@ -167,7 +167,7 @@ function insertEvent(sqlite: Sqlite, record: CtxRecord, kind: EventKind, file: n
     by.session ?? null,
     (isCheck && event.body.tree?.digest) || null,
     file,
-    Number(!isRun),
+    Number(!isRun && kind !== 'prompt'),
     isRun || (kind !== 'run' && ACTIVITY.includes(kind)) ? null : '-',
     JSON.stringify(event),
     record.detail ? JSON.stringify(record.detail) : null,

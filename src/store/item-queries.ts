@@ -16,6 +16,8 @@ export interface ItemFilter<K extends ItemKind> {
   ofRepository?: true;
   task?: string;
   pinned?: true;
+  /** Only the rules that were drawn from prompts. */
+  standing?: true;
   tag?: string;
   paths?: readonly string[];
   limit?: number;
@@ -106,6 +108,14 @@ export class ItemQueries {
     );
   }
 
+  /** The rules that were proposed before a time, and that nobody has accepted or pinned. */
+  unacceptedSince(time: number): string[] {
+    return this.sqlite.column<string>(
+      "SELECT id FROM items WHERE standing = 1 AND updated < ? AND pinned = 0 AND json ->> 'isPrivate'",
+      time,
+    );
+  }
+
   versions(id: string): CtxRecord[] {
     return versionsOf(this.sqlite, id);
   }
@@ -124,7 +134,7 @@ function conditionOf(filter: ItemFilter<ItemKind>): [string, Value[]] {
   const clauses: string[] = [];
   const values: Value[] = [];
   // A narrower index should win over the one on kinds, which a unary plus takes out of the running.
-  const plus = filter.task !== undefined || filter.pinned || filter.paths ? '+' : '';
+  const plus = filter.task !== undefined || filter.pinned || filter.standing || filter.paths ? '+' : '';
   const oneOf = (column: string, options: readonly string[] | undefined): void => {
     if (!options) return;
     clauses.push(`${column} IN (${options.map(() => '?').join()})`);
@@ -140,6 +150,7 @@ function conditionOf(filter: ItemFilter<ItemKind>): [string, Value[]] {
   }
   if (filter.ofRepository) clauses.push("(origin IS NULL OR (origin <> 'personal' AND origin NOT LIKE 'related-%'))");
   if (filter.pinned) clauses.push('pinned = 1');
+  if (filter.standing) clauses.push('standing = 1');
   if (filter.tag !== undefined) {
     clauses.push("EXISTS (SELECT 1 FROM json_each(items.json, '$.data.tags') WHERE value = ?)");
     values.push(filter.tag);

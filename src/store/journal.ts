@@ -16,6 +16,8 @@ const RECORDS_PER_FILE = 2_000;
 /** Where every process writes first, and what has the last word. Appending takes no lock. */
 export class Journal {
   readonly records: RecordFolder;
+  /** Private records: stories, and rules that nobody has accepted. They outlive evidence, but are not mirrored. */
+  readonly stories: RecordFolder;
   readonly evidence: RecordFolder;
   /** Damaged files that doctor has set aside. Nothing reads them, but forgetting reaches them. */
   readonly damaged: RecordFolder;
@@ -24,10 +26,16 @@ export class Journal {
 
   constructor(readonly folder: string) {
     this.records = new RecordFolder(path.join(folder, 'records'), true);
+    this.stories = new RecordFolder(path.join(folder, 'stories'), true);
     this.evidence = new RecordFolder(path.join(folder, 'evidence'), true);
     this.damaged = new RecordFolder(path.join(folder, 'damaged'), true);
     this.anchoredFile = path.join(folder, 'anchored');
     this.pauseFile = path.join(folder, 'paused');
+  }
+
+  /** The folders that are read, by name. */
+  get parts(): Record<'records' | 'stories' | 'evidence', RecordFolder> {
+    return { records: this.records, stories: this.stories, evidence: this.evidence };
   }
 
   pathOf(...segments: string[]): string {
@@ -49,6 +57,11 @@ export class Journal {
       );
     }
     return typeof identity?.id === 'string' && ID_PATTERN.test(identity.id) ? identity.id : undefined;
+  }
+
+  /** Whether it was begun by a version that kept no more of a chat than the start of each prompt. */
+  predatesMessages(): boolean {
+    return this.id() !== undefined && !readObject(this.pathOf(IDENTITY_FILE))?.keepsMessages;
   }
 
   hasDamagedIdentity(): boolean {
@@ -78,7 +91,7 @@ export class Journal {
     if (this.id()) return;
     try {
       for (const folder of [this.records, this.evidence]) makeFolder(folder.path);
-      const identity = `${JSON.stringify({ format: FORMAT_VERSION, id: newId() })}\n`;
+      const identity = `${JSON.stringify({ format: FORMAT_VERSION, id: newId(), keepsMessages: true })}\n`;
       writeWhole(this.pathOf(IDENTITY_FILE), identity, { durable: true, exclusive: true });
     } catch (error) {
       if (errnoOf(error) !== 'EEXIST' || !this.exists()) throw storageError(error, this.folder);
@@ -87,13 +100,16 @@ export class Journal {
 
   /** Returns once the records are on the disk, with the names of the new files of durable records. */
   append(records: readonly CtxRecord[]): string[] {
-    const durable = records.filter((record) => !isEventKind(record.kind)).map(serialise);
-    const events = records.filter((record) => isEventKind(record.kind)).map(serialise);
+    const partOf = ({ kind, isPrivate }: CtxRecord): RecordFolder =>
+      isEventKind(kind) ? this.evidence : isPrivate ? this.stories : this.records;
+    const batches = Object.values(this.parts).map((part) => ({
+      part,
+      files: batchesOf(records.filter((record) => partOf(record) === part).map(serialise), RECORDS_PER_FILE),
+    }));
     this.create();
     try {
       noteAnchors(this.anchoredFile, records);
-      const names = batchesOf(durable, RECORDS_PER_FILE).map((lines) => this.records.publish(lines));
-      for (const lines of batchesOf(events, RECORDS_PER_FILE)) this.evidence.publish(lines);
+      const [names = []] = batches.map(({ part, files }) => files.map((lines) => part.publish(lines)));
       return names;
     } catch (error) {
       throw storageError(error, this.folder);
@@ -103,9 +119,10 @@ export class Journal {
   /** Leaves everything in place if a writer has added a file meanwhile. */
   removeIfEmpty(): void {
     try {
-      for (const folder of [this.records.path, this.evidence.path].filter(statOf)) rmdirSync(folder);
+      const parts = Object.values(this.parts).map((part) => part.path);
+      for (const folder of parts.filter(statOf)) rmdirSync(folder);
       const others = listFolder(this.folder).map((name) => this.pathOf(name));
-      for (const entry of others.filter((one) => one !== this.records.path && one !== this.evidence.path)) {
+      for (const entry of others.filter((one) => !parts.includes(one))) {
         rmSync(entry, { recursive: true, force: true });
       }
       rmdirSync(this.folder);

@@ -94,6 +94,11 @@ export class Policy {
   /** Days. A clone cannot have the user's durable memory erased, so the team's figure only bounds what is shared. */
   retentionOf(kind: RetainedKind, use: 'keeping' | 'sharing'): number {
     const daysIn = (policies: PolicyFile[]): number[] => policies.flatMap(({ retention }) => retention?.[kind] ?? []);
+    if (kind === 'story')
+      return Math.min(
+        ...daysIn(this.policies('keeping')),
+        daysIn(this.policies('keeping')).length > 0 ? Infinity : LIMITS.storyDays,
+      );
     if (kind !== 'evidence') return Math.min(...daysIn(this.policies(use)));
     const own = daysIn(this.policies('keeping'));
     return Math.min(...daysIn(this.policies('sharing')), own.length > 0 ? Infinity : LIMITS.evidenceDays);

@@ -49,13 +49,14 @@ export function refold(sqlite: Sqlite, subject: string, hasOutside: boolean): It
   }
   const n = old?.[0] ?? (sqlite.value<number>('SELECT max(n) FROM items') ?? 0) + 1;
   sqlite.run(
-    'INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    'INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
     n,
     item.id,
     shortId(item.id),
     item.kind,
     item.data.state,
     Number(isPinned(item)),
+    Number(item.kind === 'constraint' && item.data.prompt !== undefined),
     item.updated,
     ((item.kind === 'failure' && item.data.lastPlace) || item.where).branch ?? '',
     (item.kind === 'handoff' || item.kind === 'summary' ? item.data.task : undefined) ?? null,

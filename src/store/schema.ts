@@ -1,5 +1,5 @@
 /** Part of the database's file name. A change of schema, of terms or of folding raises it, and the database is rebuilt. */
-export const SCHEMA_VERSION = 3;
+export const SCHEMA_VERSION = 4;
 
 export const SCHEMA = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -56,13 +56,14 @@ export const SCHEMA = `
 
   CREATE TABLE items (
     n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, short TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
-    pinned INTEGER NOT NULL, updated INTEGER NOT NULL, branch TEXT NOT NULL, task TEXT, origin TEXT,
+    pinned INTEGER NOT NULL, standing INTEGER NOT NULL, updated INTEGER NOT NULL, branch TEXT NOT NULL, task TEXT, origin TEXT,
     docid INTEGER NOT NULL, json TEXT NOT NULL
   );
   CREATE INDEX items_by_short ON items (short);
   CREATE INDEX items_by_kind ON items (kind, state, updated, origin, branch);
   CREATE INDEX items_by_task ON items (task) WHERE task IS NOT NULL;
   CREATE INDEX items_pinned ON items (updated) WHERE pinned = 1;
+  CREATE INDEX items_standing ON items (updated) WHERE standing = 1;
   CREATE TABLE item_paths (path TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (path, item)) WITHOUT ROWID;
   CREATE VIRTUAL TABLE search USING fts4(terms, matchinfo=fts3);
 `;

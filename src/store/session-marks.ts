@@ -32,9 +32,18 @@ export class SessionMarks {
     return stat && Date.now() - stat.mtimeMs;
   }
 
+  valueOf(name: string): string | undefined {
+    return readText(this.fileOf(name));
+  }
+
+  /** When a mark was last set or taken. Undefined for a session that no hook is following. */
+  get touchedAt(): number | undefined {
+    return statOf(this.folder)?.mtimeMs;
+  }
+
   /** Removes a mark, and returns its value if it was set. */
   take(name: string): string | undefined {
-    const value = readText(this.fileOf(name));
+    const value = this.valueOf(name);
     remove(this.fileOf(name));
     return value;
   }

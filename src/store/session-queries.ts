@@ -13,7 +13,7 @@ import {
 import type { Sqlite, Value } from './sqlite';
 
 /** The kinds of event that belong to sessions. */
-export const ACTIVITY: readonly string[] = ['start', 'end', 'run', 'edit', 'read', 'prompt'];
+export const ACTIVITY: readonly string[] = ['start', 'end', 'run', 'edit', 'read', 'prompt', 'said', 'todos'];
 
 /** The table of sessions, which catching up keeps, and the questions asked of it. Sessions come oldest first. */
 export class SessionQueries {
@@ -33,6 +33,11 @@ export class SessionQueries {
 
   newest(checkout: string, now: number): Session | undefined {
     return this.at(now, '+checkout = ? ORDER BY id DESC LIMIT 1', checkout)[0];
+  }
+
+  /** When each agent was last active, in any checkout. */
+  lastHeard(): [agent: string, time: number][] {
+    return this.sqlite.rows("SELECT json ->> 'agent', max(active) FROM sessions GROUP BY 1 ORDER BY 2 DESC");
   }
 
   /** Whether no session that began after it was active as late. */
@@ -137,10 +142,10 @@ export class SessionQueries {
     });
   }
 
-  /** Of a very long session: its first event, every start and end, and the newest of the rest. */
+  /** Of a very long session: its first event, every start, end and prompt, and the newest of the rest. */
   private eventsOf(id: string): Event[] {
     return this.sqlite.objects<Event>(
-      `SELECT json FROM events WHERE member_of = ?1 AND (+id = ?1 OR +kind IN ('start', 'end') OR +id >= ifnull(
+      `SELECT json FROM events WHERE member_of = ?1 AND (+id = ?1 OR +kind IN ('start', 'end', 'prompt') OR +id >= ifnull(
          (SELECT id FROM events WHERE member_of = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2), '')) ORDER BY id`,
       id,
       LIMITS.sessionEvents - 1,

@@ -48,7 +48,7 @@ export class Store {
   refresh(journals: readonly Journal[], sources?: readonly OutsideSource[]): void {
     const folders = new Map<string, RecordFolder>();
     journals.forEach((journal, index) => {
-      folders.set(`${index}/records`, journal.records).set(`${index}/evidence`, journal.evidence);
+      for (const [name, part] of Object.entries(journal.parts)) folders.set(`${index}/${name}`, part);
     });
     const ingested = ingest(this.sqlite, folders, sources);
     for (const file of ingested.anchored) this.newlyAnchored.add(file);

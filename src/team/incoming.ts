@@ -34,7 +34,8 @@ export function admit(text: string, origin: Origin, keys: readonly TeamKey[]): A
   // Otherwise whoever can write to the repository or the server could do without the key.
   if (!isSealed && keys.length > 0) return { problem: 'it is not sealed, and this clone has a team key' };
   if (record.id !== outer.id || record.of !== outer.of) return { problem: 'it was altered after it was sealed' };
-  if (isEventKind(record.kind)) return { problem: 'it is raw evidence, which counts only where it was seen' };
+  if (isEventKind(record.kind) || record.kind === 'story' || record.isPrivate)
+    return { problem: 'it is raw evidence, which counts only where it was seen' };
   const outside = textsIn(record, 'path').find((path) => !isStoredPath(path));
   if (outside !== undefined) return { problem: `it points outside the repository, at ${oneLine(outside, 80)}` };
   return { record: isRelated(origin) ? asRelated(record) : asClaim(record) };

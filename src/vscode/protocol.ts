@@ -37,6 +37,8 @@ export interface WorkerFunctions {
   planTool(name: string, input: unknown): ToolPlan;
   callTool(name: string, call: WorkspaceCall): Promise<{ text: string }>;
   setup(request: SetupRequest): unknown;
+  /** What the person must be told once. */
+  news(folder: string): string[];
   close(folder: string): Promise<void>;
   shutdown(): Promise<unknown>;
 }

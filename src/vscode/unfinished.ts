@@ -18,13 +18,14 @@ export function isUnfinished({ isLive, updated }: HandoffRow): boolean {
 
 /** Offers a project's newest unfinished work when the project opens, and never the same work twice. */
 export function offerUnfinishedWork(
-  { projects, problems }: Services,
+  { core, projects, problems }: Services,
   { globalState }: vscode.ExtensionContext,
 ): vscode.Disposable {
   const looked = new WeakSet<Project>();
 
   async function offer(project: Project): Promise<void> {
     const { root, name, overview } = project;
+    for (const news of await core.call('news', project.folder.fsPath)) void tellNews(news, root);
     if (overview?.handoffs.some(({ isLive }) => isLive)) await project.send('capture.interrupted');
     const handoff = overview?.handoffs.find((each) => isUnfinished(each) && each.branch === overview.branch);
     const offered = globalState.get<string[]>(OFFERED, []);
@@ -41,4 +42,9 @@ export function offerUnfinishedWork(
       void problems.guard('Offering unfinished work', () => offer(project));
     }
   });
+}
+
+async function tellNews(news: string, root: string): Promise<void> {
+  if (await vscode.window.showInformationMessage(news.replaceAll('`', ''), 'Edit Policy'))
+    await vscode.commands.executeCommand('ctx.editPolicy', { root });
 }

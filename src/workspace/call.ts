@@ -15,6 +15,8 @@ export interface Caller extends Author {
   door: 'cli' | 'editor' | 'tool' | 'hook';
   /** A long-lived caller's own key, which keeps its session apart from others' where its host gives none. */
   connection?: string;
+  /** Set when a subagent calls, within its parent's session. */
+  subagent?: string;
 }
 
 export class Call {

@@ -13,7 +13,7 @@ export function watchMemory({ checkout, journal, standIn }: Workspace, onChange:
   const git = checkout.git?.folder;
   return watchPaths(
     [
-      ...journals.flatMap(({ records, evidence, pauseFile }) => [records.path, evidence.path, pauseFile]),
+      ...journals.flatMap(({ parts, pauseFile }) => [...Object.values(parts).map((part) => part.path), pauseFile]),
       shared,
       path.join(shared, 'records'),
       ...sharingPaths(journal),

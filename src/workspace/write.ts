@@ -26,7 +26,7 @@ export async function write(
   if (workspace.database) workspace.database.isBehind = true;
   if (journal === workspace.journal) workspace.leases.renew(by);
   if (isDeliberate) noteRepository(call.checkout.root);
-  if (records.some(({ kind }) => !isEventKind(kind)))
+  if (records.some(({ kind, isPrivate }) => !isEventKind(kind) && !isPrivate))
     await withMirror(call, (mirror) => mirror.copy(journal.records, names), isDeliberate);
   return records;
 }

@@ -136,7 +136,7 @@ describe('a workspace of a repository, a subfolder of another, and a plain folde
       const { prototype } = process.getBuiltinModule('node:worker_threads').Worker;
       const { postMessage } = prototype;
       prototype.postMessage = function (message) {
-        if (message.kind !== 'callTool') return postMessage.call(this, message);
+        if (!JSON.stringify(message).includes('"callTool"')) return postMessage.call(this, message);
         prototype.postMessage = postMessage;
         void this.terminate();
       };

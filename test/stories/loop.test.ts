@@ -131,8 +131,7 @@ describe('the continuity loop', () => {
     await shop.do('resume');
     shop.write({ 'src/cart.js': CART.fixed });
     await shop.test();
-    shop.commit();
-    await later(90 * MINUTE, async () => {
+ await later(90 * MINUTE, async () => {
       assert.equal((await shop.do('overview')).totals.pendingHandoffs, 1);
       const done = await shop.do('finalize', { status: 'success', summary: 'fixed' });
       assert.deepEqual([done.verification, done.filesEdited], ['verified', ['src/cart.js']]);

@@ -1,33 +1,60 @@
-import type { Adapter, AgentEvent, Payload } from './event';
-import { codeIn, commonFields, fileEventOf, nestedAnswer, numberOf, objectOf, promptOf, textOf } from './fields';
+import type { Adapter, AgentEvent, Hook, Payload, Words } from './event';
+import {
+  codeIn,
+  commonFields,
+  fileEventOf,
+  nestedAnswer,
+  numberOf,
+  objectOf,
+  objectsOf,
+  textOf,
+  textOfParts,
+} from './fields';
+import { planEventOf } from './plans';
+import { promptOf } from './prompts';
+import { type Moment, wordsAtEnd } from './transcript-end';
 
-export const claude: Adapter = (event, payload) => {
+export const claude: Adapter = (event, payload) => claudeLike(event, payload, momentsOf);
+
+/** For the hosts that took Claude Code's events, and have transcripts of their own. */
+export function claudeLike(event: string, payload: Payload, moments: (line: Payload) => Moment[]): Hook | undefined {
+  const words = (): Words => (payload.agent_id ? {} : wordsAtEnd(textOf(payload.transcript_path), moments));
   const common = commonFields(payload);
   const answer = nestedAnswer(event);
   switch (event) {
     case 'SessionStart':
       return { ...common, event: { kind: 'start', isAfterCompaction: payload.source === 'compact' }, answer };
     case 'UserPromptSubmit':
-      return { ...common, event: promptOf(payload.prompt), answer };
+      return {
+        ...common,
+        event: promptOf(['user', 'sdk'].includes(textOf(payload.source) ?? 'user') ? payload.prompt : ''),
+        answer,
+      };
     case 'PostToolUse':
     case 'PostToolUseFailure':
       return { ...common, event: toolEventOf(payload, event === 'PostToolUse'), answer };
     case 'PreCompact':
       return { ...common, event: { kind: 'compact' } };
+    case 'PostCompact':
+      return { ...common, event: { kind: 'said', summary: textOf(payload.compact_summary) } };
     // Context given at Stop would make the agent go on.
-    case 'Stop':
-      return { ...common, event: { kind: 'rest' } };
+    case 'Stop': {
+      const { answer: written, ...others } = words();
+      return { ...common, event: { kind: 'rest', ...others, answer: textOf(payload.last_assistant_message, written) } };
+    }
     case 'SessionEnd':
-      return { ...common, event: { kind: 'end' } };
+      return { ...common, event: { kind: 'end', ...words() } };
     default:
       return undefined;
   }
-};
+}
 
 function toolEventOf(payload: Payload, succeeded: boolean): AgentEvent {
   const tool = textOf(payload.tool_name) ?? '';
   if (tool !== 'Bash' && tool !== 'PowerShell')
-    return succeeded ? fileEventOf(tool, payload.tool_input) : { kind: 'other' };
+    return succeeded
+      ? (planEventOf(tool, payload.tool_input, payload.tool_response) ?? fileEventOf(tool, payload.tool_input))
+      : { kind: 'other' };
   const input = objectOf(payload.tool_input);
   const response = objectOf(payload.tool_response);
   const run = { kind: 'run', command: textOf(input.command), durationMs: numberOf(payload.duration_ms) } as const;
@@ -44,4 +71,13 @@ function toolEventOf(payload: Payload, succeeded: boolean): AgentEvent {
   const error = textOf(payload.error) ?? '';
   const exitCode = payload.is_interrupt ? undefined : codeIn(error, /^Exit code (\d+)/);
   return { ...run, output: error.replace(/^Exit code \d+\n?/, ''), exitCode: exitCode ?? null };
+}
+
+function momentsOf(line: Payload): Moment[] {
+  const { content, model } = objectOf(line.message);
+  if (line.isSidechain || line.isMeta || model === '<synthetic>' || !content) return [];
+  if (line.isCompactSummary) return [{ is: 'summary', text: textOfParts(content) }];
+  const hasTool = objectsOf(content).some(({ type }) => String(type).startsWith('tool_'));
+  if (line.type === 'user') return [{ is: hasTool ? 'tool' : 'prompt' }];
+  return [{ is: 'text', text: textOfParts(content) }, ...(hasTool ? [{ is: 'tool' } as const] : [])];
 }

@@ -1,20 +1,23 @@
 import { fileURLToPath } from 'node:url';
-import { claude } from './claude';
+import { claudeLike } from './claude';
 import type { Adapter, AgentEvent, Payload } from './event';
-import { commonFields, fileEventOf, nestedAnswer, numberOf, objectOf, tailOf, textOf } from './fields';
+import { commonFields, fileEventOf, nestedAnswer, numberOf, objectOf, tailOf, textOf, textOfParts } from './fields';
+import { planEventOf } from './plans';
+import { ownWordsOf } from './prompts';
+import type { Moment } from './transcript-end';
 
 const TRANSCRIPT_BYTES = 2 * 1024 * 1024;
 
 /** Codex sends what Claude Code does, except after a tool. */
 export const codex: Adapter = (event, payload) => {
-  if (event === 'PostCompact') return { ...commonFields(payload), event: { kind: 'other' } };
-  if (event !== 'PostToolUse') return claude(event, payload);
+  if (event !== 'PostToolUse') return claudeLike(event, payload, momentsOf);
   return { ...commonFields(payload), event: toolEventOf(payload), answer: nestedAnswer(event) };
 };
 
 function toolEventOf(payload: Payload): AgentEvent {
   const tool = textOf(payload.tool_name) ?? '';
-  if (tool !== 'Bash') return fileEventOf(tool, payload.tool_input);
+  if (tool !== 'Bash')
+    return planEventOf(tool, payload.tool_input, payload.tool_response) ?? fileEventOf(tool, payload.tool_input);
   const item = completedItem(payload);
   const { secs, nanos } = objectOf(item.duration);
   const folder = textOf(item.cwd);
@@ -38,4 +41,13 @@ function completedItem(payload: Payload): Payload {
     .filter((line) => line.includes('"item_completed"') && line.includes(id))
     .map((line) => objectOf(objectOf(objectOf(line).payload).item));
   return items.findLast((item) => item.id === id) ?? {};
+}
+
+function momentsOf(line: Payload): Moment[] {
+  const { type, role, content, message } = objectOf(line.payload);
+  if (line.type === 'compacted') return [{ is: 'summary', text: textOf(message) }];
+  if (line.type !== 'response_item') return [];
+  if (type !== 'message') return /_call$/.test(String(type)) ? [{ is: 'tool' }] : [];
+  if (role === 'assistant') return [{ is: 'text', text: textOfParts(content) }];
+  return role === 'user' && ownWordsOf(textOfParts(content)) ? [{ is: 'prompt' }] : [];
 }

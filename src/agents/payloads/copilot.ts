@@ -1,6 +1,9 @@
 /** Copilot CLI and both of VS Code's harnesses. Events come in camelCase or PascalCase, with fields to match. */
-import type { Adapter, AgentEvent, Payload } from './event';
-import { codeIn, commonFields, fileEventOf, objectOf, promptOf, tailOf, textOf } from './fields';
+import type { Adapter, AgentEvent, Payload, Words } from './event';
+import { codeIn, commonFields, fileEventOf, objectOf, objectsOf, tailOf, textOf } from './fields';
+import { planEventOf } from './plans';
+import { ownWordsOf, promptOf } from './prompts';
+import { type Moment, wordsAtEnd } from './transcript-end';
 
 const TRAILER = /<shellId: (\S+) completed with exit code (-?\d+)>\s*$/;
 const RUNNING = /<command with shellId: (\S+) is still running/;
@@ -8,7 +11,12 @@ const SAVED_OUTPUT = /^Output too large[^\n]*Saved to: ([^\n]*copilot-tool-outpu
 const SAVED_BYTES = 256 * 1024;
 
 export const copilot: Adapter = (event, payload) => {
-  const common = commonFields(payload);
+  const own = commonFields(payload);
+  // A subagent has a session id of its own, with its parent's beside it.
+  const parent = textOf(payload.parentAgentId, payload.parent_agent_id);
+  const common = parent ? { ...own, session: parent, subagent: own.session } : own;
+  const words = (): Words =>
+    parent ? {} : wordsAtEnd(textOf(payload.transcriptPath, payload.transcript_path), momentsOf);
   // The CLI reads the top-level field, and VS Code's Local harness the nested one.
   const answerAs = (hookEventName: string) => (additionalContext: string) =>
     JSON.stringify({ additionalContext, hookSpecificOutput: { hookEventName, additionalContext } });
@@ -16,7 +24,7 @@ export const copilot: Adapter = (event, payload) => {
     case 'sessionstart':
       return {
         ...common,
-        event: { kind: 'start', prompt: textOf(payload.initialPrompt, payload.initial_prompt) },
+        event: { kind: 'start', prompt: ownWordsOf(textOf(payload.initialPrompt, payload.initial_prompt) ?? '') },
         answer: answerAs('SessionStart'),
       };
     case 'userpromptsubmitted':
@@ -26,11 +34,16 @@ export const copilot: Adapter = (event, payload) => {
       return { ...common, event: toolEventOf(payload), answer: answerAs('PostToolUse') };
     case 'posttoolusefailure':
       return { ...common, event: { kind: 'other' } };
+    // VS Code's Local harness links a subagent to its parent only here.
+    case 'subagentstart': {
+      const id = textOf(payload.agent_id);
+      return { ...own, subagent: undefined, event: id ? { kind: 'subagent', id } : { kind: 'other' } };
+    }
     case 'precompact':
       return { ...common, event: { kind: 'compact' } };
     case 'agentstop':
     case 'stop':
-      return { ...common, event: { kind: 'rest' } };
+      return { ...common, event: { kind: 'rest', ...words() } };
     case 'sessionend':
       return { ...common, event: { kind: 'end' } };
     default:
@@ -44,7 +57,8 @@ function toolEventOf(payload: Payload): AgentEvent {
   const result = objectOf(payload.toolResult ?? payload.tool_result);
   const text = textOf(result.textResultForLlm, result.text_result_for_llm, payload.tool_response) ?? '';
   const isLate = /^read_(bash|powershell)$/.test(tool);
-  if (!isLate && !/^(bash|powershell|run_in_terminal)$/i.test(tool)) return fileEventOf(tool, input);
+  if (!isLate && !/^(bash|powershell|run_in_terminal)$/i.test(tool))
+    return planEventOf(tool, input, text) ?? fileEventOf(tool, input);
 
   const ending = text.slice(-600);
   const running = RUNNING.exec(ending)?.[1];
@@ -59,4 +73,13 @@ function toolEventOf(payload: Payload): AgentEvent {
     shell: running ?? trailer?.[1],
     isRunning: running !== undefined,
   };
+}
+
+function momentsOf(line: Payload): Moment[] {
+  const { content, toolRequests, summaryContent, source, agentId } = objectOf(line.data);
+  if (line.agentId || agentId) return [];
+  if (line.type === 'session.compaction_complete') return [{ is: 'summary', text: textOf(summaryContent) }];
+  if (line.type === 'user.message') return source ? [] : [{ is: 'prompt' }];
+  if (line.type !== 'assistant.message') return [];
+  return [{ is: 'text', text: textOf(content) }, ...objectsOf(toolRequests).map(() => ({ is: 'tool' }) as const)];
 }

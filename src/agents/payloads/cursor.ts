@@ -1,5 +1,7 @@
 import type { Adapter, AgentEvent, Payload } from './event';
-import { codeIn, fileEventOf, numberOf, objectOf, promptOf, textOf } from './fields';
+import { codeIn, fileEventOf, numberOf, objectOf, textOf } from './fields';
+import { planEventOf } from './plans';
+import { promptOf } from './prompts';
 
 export const cursor: Adapter = (event, payload) => {
   const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
@@ -22,6 +24,8 @@ export const cursor: Adapter = (event, payload) => {
       return { ...common, event: toolEventOf(payload, false) };
     case 'afterfileedit':
       return { ...common, event: fileEventOf('edit', payload) };
+    case 'afteragentresponse':
+      return { ...common, event: { kind: 'said', answer: textOf(payload.text) } };
     case 'precompact':
       return { ...common, event: { kind: 'compact' } };
     case 'stop':
@@ -35,7 +39,10 @@ export const cursor: Adapter = (event, payload) => {
 
 function toolEventOf(payload: Payload, succeeded: boolean): AgentEvent {
   const tool = textOf(payload.tool_name) ?? '';
-  if (tool !== 'Shell') return succeeded ? fileEventOf(tool, payload.tool_input) : { kind: 'other' };
+  if (tool !== 'Shell')
+    return succeeded
+      ? (planEventOf(tool, payload.tool_input, payload.tool_output) ?? fileEventOf(tool, payload.tool_input))
+      : { kind: 'other' };
   const input = objectOf(payload.tool_input);
   const result = objectOf(payload.tool_output);
   const error = textOf(payload.error_message) ?? '';

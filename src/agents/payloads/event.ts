@@ -1,17 +1,33 @@
 /** The events that every host's payloads are turned into. */
+import type { EventBody } from '../../model/events';
 
 export type AgentEvent =
   | { kind: 'start'; prompt?: string; isAfterCompaction?: boolean }
   | { kind: 'prompt'; text: string }
+  /** What the person chose when the agent asked through a tool. */
+  | { kind: 'answers'; answers: { question: string; text: string }[] }
+  | ({ kind: 'todos' } & EventBody<'todos'>)
+  | ({ kind: 'said' } & Words)
+  /** A subagent begins, under a session id of its own. */
+  | { kind: 'subagent'; id: string }
   | ShellEvent
   | { kind: 'read' | 'edit'; paths: string[] }
   /** The host is about to drop most of the conversation, and the capsule with it. */
   | { kind: 'compact' }
   /** The agent has answered, and waits for the next prompt. */
-  | { kind: 'rest' }
-  | { kind: 'end' }
+  | ({ kind: 'rest' } & Words)
+  | ({ kind: 'end' } & Words)
   /** A known event that holds nothing to record. */
   | { kind: 'other' };
+
+/** What the agent said in its latest turn, as far as the host shows it. */
+export interface Words {
+  answer?: string;
+  /** What it said between tool calls. */
+  asides?: string[];
+  /** The host's summary of the chat, from a compaction. */
+  summary?: string;
+}
 
 export interface ShellEvent {
   kind: 'run';
@@ -28,6 +44,8 @@ export interface ShellEvent {
 
 export interface Hook {
   session: string | undefined;
+  /** Set for an event of a subagent, whose context the main agent never sees. */
+  subagent?: string;
   folder: string | undefined;
   /** The host's id or time for this very event. */
   call?: string;

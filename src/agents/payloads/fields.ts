@@ -27,12 +27,6 @@ export function codeIn(text: string, pattern: RegExp): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-/** A prompt is text, or a list of parts of which some are. */
-export function promptOf(value: unknown): AgentEvent {
-  const parts = Array.isArray(value) ? value.map(objectOf).filter((part) => !part.synthetic) : [];
-  return { kind: 'prompt', text: textOf(value) ?? parts.flatMap((part) => textOf(part.text) ?? []).join('\n') };
-}
-
 const READ_TOOLS = /^(view|read|read_?file)$/i;
 const EDIT_TOOLS =
   /^(edit|multiedit|notebookedit|write|create|replace|(write|create|edit)_?file|str_?replace(_?file|_editor)?|(multi_)?replace_string_in_file|insert_edit_into_file|(apply_)?patch|delete)$/i;
@@ -55,9 +49,10 @@ export function fileEventOf(tool: string, input: unknown): AgentEvent {
 }
 
 /** The fields that most hosts spell alike. */
-export function commonFields(payload: Payload): Pick<Hook, 'session' | 'folder' | 'call'> {
+export function commonFields(payload: Payload): Pick<Hook, 'session' | 'folder' | 'call' | 'subagent'> {
   return {
     session: textOf(payload.session_id, payload.sessionId),
+    subagent: textOf(payload.agent_id),
     folder: textOf(payload.cwd),
     call: textOf(payload.tool_use_id, payload.tool_call_id, payload.timestamp, numberOf(payload.timestamp)?.toString()),
   };
@@ -82,4 +77,18 @@ export function tailOf(file: string | undefined, bytes: number): string {
   } catch {
     return '';
   }
+}
+
+export function objectsOf(value: unknown): Payload[] {
+  return Array.isArray(value) ? value.map(objectOf) : [];
+}
+
+/** Content is text, or a list of parts of which some are. */
+export function textOfParts(value: unknown): string {
+  return (
+    textOf(value) ??
+    objectsOf(value)
+      .flatMap((part) => (part.synthetic || part.thought ? [] : (textOf(part.text) ?? [])))
+      .join('\n')
+  );
 }

@@ -1,5 +1,8 @@
 import type { Adapter, AgentEvent, Payload } from './event';
-import { codeIn, commonFields, fileEventOf, nestedAnswer, objectOf, textOf } from './fields';
+import { codeIn, commonFields, fileEventOf, nestedAnswer, objectOf, objectsOf, textOf, textOfParts } from './fields';
+import { planEventOf } from './plans';
+import { ownWordsOf, promptOf } from './prompts';
+import { type Moment, wordsAtEnd } from './transcript-end';
 
 /** The fields that Gemini puts after a command's output. Its process group comes last once the command has ended. */
 const ENDING =
@@ -11,15 +14,17 @@ export const gemini: Adapter = (event, payload) => {
   switch (event) {
     case 'SessionStart':
       return { ...common, event: { kind: 'start' }, answer };
-    case 'BeforeAgent': {
-      // Without a terminal, Gemini puts what the start hook said in front of the prompt.
-      const text = (textOf(payload.prompt) ?? '').split('</hook_context>').at(-1) ?? '';
-      return { ...common, event: { kind: 'prompt', text: text.trim() }, answer };
-    }
+    case 'BeforeAgent':
+      return { ...common, event: promptOf(payload.prompt), answer };
     case 'AfterTool':
       return { ...common, event: toolEventOf(payload), answer };
-    case 'AfterAgent':
-      return { ...common, event: { kind: 'rest' } };
+    case 'AfterAgent': {
+      // The payload's answer runs all of a turn's messages together.
+      const words = wordsAtEnd(textOf(payload.transcript_path), momentsOf);
+      const whole = textOf(payload.prompt_response);
+      const isWritten = words.answer !== undefined && (whole ?? words.answer).includes(words.answer.trim());
+      return { ...common, event: { kind: 'rest', ...words, answer: isWritten ? words.answer : whole } };
+    }
     // It fires before every request to the model, so only one that the user asked for is known to compress anything.
     case 'PreCompress':
       return { ...common, event: { kind: payload.trigger === 'manual' ? 'compact' : 'other' } };
@@ -33,7 +38,10 @@ export const gemini: Adapter = (event, payload) => {
 function toolEventOf(payload: Payload): AgentEvent {
   const tool = textOf(payload.tool_name) ?? '';
   const response = objectOf(payload.tool_response);
-  if (tool !== 'run_shell_command') return response.error ? { kind: 'other' } : fileEventOf(tool, payload.tool_input);
+  if (tool !== 'run_shell_command')
+    return response.error
+      ? { kind: 'other' }
+      : (planEventOf(tool, payload.tool_input, response.llmContent) ?? fileEventOf(tool, payload.tool_input));
   const input = objectOf(payload.tool_input);
   const text = (textOf(response.llmContent) ?? '').replace(/^<untrusted_context>\n|\n<\/untrusted_context>$/g, '');
   const ending = ENDING.exec(text.slice(-1000))?.[0] ?? /\nExit Code: -?\d+$/.exec(text.slice(-100))?.[0] ?? '';
@@ -46,4 +54,11 @@ function toolEventOf(payload: Payload): AgentEvent {
     exitCode: codeIn(ending, /\nExit Code: (-?\d+)/) ?? (hasEnded ? 0 : null),
     folder: textOf(input.dir_path, input.directory),
   };
+}
+
+function momentsOf({ type, content, toolCalls }: Payload): Moment[] {
+  const text = textOfParts(content);
+  if (text.includes('<state_snapshot>')) return [{ is: 'summary', text }];
+  if (type === 'user') return [{ is: ownWordsOf(text) ? 'prompt' : 'tool' }];
+  return type === 'gemini' ? [{ is: 'text', text }, ...objectsOf(toolCalls).map(() => ({ is: 'tool' }) as const)] : [];
 }

@@ -1,12 +1,8 @@
 /** OpenCode runs plugins in its own process. ctx's plugin hands over each handler's arguments, and its folder. */
 import type { Adapter, AgentEvent, Payload } from './event';
-import { fileEventOf, numberOf, objectOf, promptOf, textOf } from './fields';
-
-const BUS_EVENTS: Record<string, AgentEvent> = {
-  'session.created': { kind: 'start' },
-  'session.idle': { kind: 'rest' },
-  'session.deleted': { kind: 'end' },
-};
+import { fileEventOf, numberOf, objectOf, textOf } from './fields';
+import { planEventOf } from './plans';
+import { promptOf } from './prompts';
 
 export const opencode: Adapter = (event, payload) => {
   const [input, output] = [objectOf(payload.input), objectOf(payload.output)];
@@ -22,8 +18,20 @@ export const opencode: Adapter = (event, payload) => {
     case 'event': {
       const { type, properties } = objectOf(input.event);
       const { sessionID, info } = objectOf(properties);
-      const known = Object.entries(BUS_EVENTS).find(([name]) => name === type)?.[1];
-      return { ...common, session: textOf(sessionID, objectOf(info).id), event: known ?? { kind: 'other' } };
+      const { id, parentID } = objectOf(info);
+      const session = textOf(sessionID, id);
+      if (type === 'session.created' && session && textOf(parentID))
+        return { ...common, session: textOf(parentID), event: { kind: 'subagent', id: session } };
+      const events: Record<string, AgentEvent> = {
+        'session.created': { kind: 'start' },
+        'session.idle': { kind: 'rest', answer: textOf(output.answer), summary: textOf(output.summary) },
+        'session.deleted': { kind: 'end' },
+      };
+      return {
+        ...common,
+        session,
+        event: Object.hasOwn(events, String(type)) ? events[String(type)]! : { kind: 'other' },
+      };
     }
     default:
       return undefined;
@@ -31,7 +39,8 @@ export const opencode: Adapter = (event, payload) => {
 };
 
 function toolEventOf(input: Payload, output: Payload): AgentEvent {
-  if (input.tool !== 'bash') return fileEventOf(textOf(input.tool) ?? '', input.args);
+  const tool = textOf(input.tool) ?? '';
+  if (tool !== 'bash') return planEventOf(tool, input.args, output.output) ?? fileEventOf(tool, input.args);
   const args = objectOf(input.args);
   return {
     kind: 'run',

@@ -1,5 +1,5 @@
 /** All that a capsule may be made of, as plain data. `workspace/capsule/gather.ts` fetches it. */
-import type { Item, Lesson } from '../../model/items';
+import type { Item, Lesson, Story } from '../../model/items';
 import type { Grounds } from '../contract';
 import type { Failure } from '../failures';
 import type { Freshness } from '../freshness';
@@ -23,6 +23,10 @@ export interface WorkCandidates extends Ask {
   summaries: Item<'summary'>[];
   /** What was left on this branch or for that task. Newest first. */
   handoffs: Handoff[];
+  /** The newest story of this branch whose work is over. */
+  finished?: Story;
+  /** Set after a compaction: the caller's own session, which then is the work to continue. */
+  own?: { draft: Handoff; task?: string };
 }
 
 export interface Candidates extends WorkCandidates {
@@ -38,7 +42,7 @@ export interface Candidates extends WorkCandidates {
   lessons: Recall<Lesson>;
   failures: Recall<Failure>;
   /** A finished session that is much like the request. */
-  earlier?: Recalled<Item<'summary'>>;
+  earlier?: Recalled<Item<'summary'> | Story>;
   grounds: Grounds;
   /** Whether anything at all is remembered. */
   hasAny: boolean;

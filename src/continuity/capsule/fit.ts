@@ -13,6 +13,7 @@ export type Tier = (typeof TIERS)[number];
 export const ROLES = [
   'task',
   'constraint',
+  'said',
   'failure',
   'dead-end',
   'contract',
@@ -32,6 +33,8 @@ export interface Line {
   text: string;
   /** Says that the line is only claimed, has changed, or came from elsewhere. Marks are never cut. */
   marks?: string[];
+  /** Whole sentences to make `text` of, best first. Those that have no room are left out, and none is cut. */
+  parts?: { text: string; order: number }[];
   /** Sentences that follow the marks. */
   more?: string;
   /** A command is served whole or not at all. */
@@ -68,6 +71,10 @@ export interface CapsuleRequest {
 
 /** One line takes at most this share of the budget, and never more than `MAX_LINE` characters. */
 const LINE_SHARE = 0.3;
+/** A line of whole sentences may grow to this share where there is room. */
+const PARTS_SHARE = 0.5;
+/** Once this many have not fitted, the rest are too weak to take their place for being short. */
+const PARTS_PASSED_OVER = 3;
 const MIN_LINE_TOKENS = 28;
 const MAX_LINE = 600;
 /** A line cut shorter than this says too little to be worth its place. */
@@ -81,10 +88,18 @@ export function fitCapsule({ headers, lines, tier, budget, unoffered, isEmpty }:
     let left = room - costOf(header);
     for (const line of ranked) {
       const share = line.isVerbatim ? left : Math.max(MIN_LINE_TOKENS, budget * LINE_SHARE);
-      const text = render(line, tier, Math.min(left, share)) ?? render(line, tier, Math.min(left, share * 2));
+      const first = withParts(line, tier, Math.min(left, share));
+      const text = render(first, tier, Math.min(left, share)) ?? render(first, tier, Math.min(left, share * 2));
       if (text === undefined) continue;
       rendered.set(line, [text]);
       left -= costOf(text);
+    }
+    // What is still free goes to more of the sentences.
+    for (const [line, texts] of [...rendered].filter(([{ parts }]) => parts)) {
+      const room = Math.min(left + costOf(texts[0]!), budget * PARTS_SHARE);
+      const longer = render(withParts(line, tier, room), tier, room) ?? texts[0]!;
+      left -= costOf(longer) - costOf(texts[0]!);
+      texts[0] = longer;
     }
     for (const [line, texts] of rendered) {
       for (const text of detailsOf(line, tier).filter((detail) => costOf(detail) <= budget)) {
@@ -131,6 +146,25 @@ export function clipToTokens(text: string, tokens: number): string {
   for (let cost = estimateTokens(cut); cut.length > 1 && cost > tokens; cost = estimateTokens(cut))
     cut = clip(cut, Math.max(1, Math.floor(cut.length * Math.min(0.95, tokens / cost))));
   return cut;
+}
+
+/** The line with as many of its best parts as fit, in their own order. */
+function withParts(line: Line, tier: Tier, room: number): Line {
+  if (!line.parts) return line;
+  const of = (parts: NonNullable<Line['parts']>): Line => ({
+    ...line,
+    isVerbatim: true,
+    text: parts
+      .toSorted((a, b) => a.order - b.order)
+      .map(({ text }) => text)
+      .join(' '),
+  });
+  const fitting = line.parts.reduce<NonNullable<Line['parts']>>(
+    (kept, part, index) =>
+      index - kept.length < PARTS_PASSED_OVER && render(of([...kept, part]), tier, room) ? [...kept, part] : kept,
+    [],
+  );
+  return of(fitting.length > 0 ? fitting : line.parts.slice(0, 1));
 }
 
 function render(line: Line, tier: Tier, room: number): string | undefined {

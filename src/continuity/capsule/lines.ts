@@ -8,6 +8,7 @@ import { describeAttempts, describeFix, type Failure, placeOfFailure } from '../
 import type { Handoff } from '../handoffs';
 import { nameOfLine, type OpenTask, workStateOf } from '../work-state';
 import type { Recalled } from './candidates';
+import type { Next } from './choose';
 import type { Line, Role } from './fit';
 
 const SHOWN = { files: 5, deadEnds: 4, risks: 2, commands: 4 };
@@ -15,21 +16,13 @@ const SHOWN = { files: 5, deadEnds: 4, risks: 2, commands: 4 };
 /** A gap that one of `failures` stands for is not said twice. */
 export function taskLines(open: OpenTask, reason: string, failures: readonly Failure[]): Line[] {
   const state = workStateOf(open);
-  const { task, handoff } = open;
+  const { task } = open;
   const line = (role: Role, label: string, text: string, extra: Partial<Line> = {}): Line[] =>
     text ? [{ key: `${task.id} ${label}`, role, label, text, item: task, reason, basis: 'claimed', ...extra }] : [];
   const isShown = (gap: string): boolean =>
     failures.some(({ data }) => data.state === 'active' && gap === failingGap(data.command));
-  const handedOver = state.nextIsUnreviewed && handoff;
 
   return [
-    ...line('task', 'Next', state.next, {
-      item: handedOver || task,
-      marks: [
-        handedOver ? `unreviewed handoff ${shortId(handoff.id)}` : '',
-        state.landedFrom ? 'written before it landed' : '',
-      ],
-    }),
     ...line('task', 'Hypothesis', state.hypothesis),
     ...line('failure', 'Gap', state.gaps.filter((gap) => !isShown(gap)).join('; '), { basis: 'observed' }),
     ...line('dead-end', 'Ruled out', listed(state.discarded.toReversed(), SHOWN.deadEnds, '; ')),
@@ -37,6 +30,14 @@ export function taskLines(open: OpenTask, reason: string, failures: readonly Fai
     ...line('dead-end', 'Not verified', state.unverified.join('; ')),
     ...line('context', 'Said to be verified', state.verified.join('; '), { marks: ['claimed'] }),
   ];
+}
+
+export function nextLine({ text, item, subject, isUnreviewed, isBeforeLanding }: Next, reason: string): Line {
+  const marks = [
+    isUnreviewed ? `unreviewed handoff ${shortId(item.id)}` : '',
+    isBeforeLanding ? 'written before it landed' : '',
+  ];
+  return { key: `${subject} Next`, role: 'task', label: 'Next', text, item, marks, reason, basis: 'claimed' };
 }
 
 export function summaryLine(
@@ -68,17 +69,30 @@ export function summaryLine(
   };
 }
 
-export function handoffLine({ item, reason, marks = [] }: Recalled<Handoff>, now: number): Line {
-  const { draft, title, summary, next, files, commands, verification, basis, state } = item.data;
+export function handoffLine(
+  { item, reason, score, marks = [] }: Recalled<Handoff>,
+  now: number,
+  title?: string,
+  isOwn = false,
+): Line {
+  const { draft, summary, next, files, commands, verification, basis, state } = item.data;
   return {
     key: item.id,
     role: 'task',
-    label: item.data.to ? 'For the reviewer' : draft ? 'Unfinished session' : 'Handoff',
+    label: item.data.to ? 'For the reviewer' : isOwn ? 'This session' : draft ? 'Unfinished session' : 'Handoff',
     showsId: true,
-    age: ago(item.updated, now),
-    text: summary || next || title,
-    marks: [state === 'pending' ? 'unreviewed' : '', draft && verification === 'verified' ? basis : '', ...marks],
-    more: summary && next && (draft || item.data.task === undefined) ? `Next: ${next}` : undefined,
+    age: isOwn ? undefined : ago(item.updated, now),
+    text:
+      draft && item.data.title && item.data.title !== title
+        ? `"${item.data.title}". ${summary}`
+        : summary || next || item.data.title,
+    score,
+    marks: [
+      state === 'pending' && !isOwn ? 'unreviewed' : '',
+      draft && verification === 'verified' ? basis : '',
+      ...marks,
+    ],
+
     item,
     reason,
     basis: draft ? 'observed' : 'claimed',
@@ -122,7 +136,7 @@ export function lessonLine({ item, reason, score, freshness, marks = [] }: Recal
   return {
     key: item.id,
     role: item.kind === 'constraint' || item.data.pinned ? 'constraint' : 'decision',
-    label: labels[item.kind],
+    label: item.data.state === 'proposed' ? 'You said' : labels[item.kind],
     showsId: true,
     text: item.data.text,
     marks: [freshness?.place ?? '', freshness?.mark ?? '', ...marks],

@@ -1,5 +1,5 @@
 /** Scores memories against what a session is about. What does not clear the floor is not returned at all. */
-import { pathsOf } from '../../model/describe';
+import { isCurrent, pathsOf } from '../../model/describe';
 import { areaOf } from '../../model/file-roles';
 import type { Item, ItemKind } from '../../model/items';
 import { DAY } from '../../model/limits';
@@ -86,7 +86,7 @@ export function rankFinds<K extends ItemKind>(
   }
 
   // Every file that is worked on has had failures. One that is over needs a reason of its own to be brought up.
-  for (const item of anchored.filter((one) => found.has(one.id) || one.data.state === 'active'))
+  for (const item of anchored.filter((one) => found.has(one.id) || isCurrent(one as Item)))
     add(item, SCORE.sameFile, 'about a file of this work');
   return [...found.values()].sort((a, b) => b.score - a.score || b.item.updated - a.item.updated);
 }

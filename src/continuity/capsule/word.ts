@@ -6,7 +6,17 @@ import type { WorkState } from '../work-state';
 import type { Candidates } from './candidates';
 import type { Choice } from './choose';
 import { clipToTokens, type Line } from './fit';
-import { failureLine, handoffLine, leaseLine, lessonLine, otherTaskLine, summaryLine, taskLines } from './lines';
+import {
+  failureLine,
+  handoffLine,
+  leaseLine,
+  lessonLine,
+  nextLine,
+  otherTaskLine,
+  summaryLine,
+  taskLines,
+} from './lines';
+import { finishedLine, storyLines } from './story-lines';
 
 export interface Briefing {
   /** The opening line, from its fullest wording to its shortest. */
@@ -25,11 +35,20 @@ export interface Briefing {
 }
 
 export function word(choice: Choice, candidates: Candidates): Briefing {
-  const { open, subject, summaries, handoffs, failures, lessons, others, workState, contract } = choice;
-  const { holders, marksOfWork, earlier, grounds, digest, now } = candidates;
+  const { open, subject, summaries, handoffs, failures, lessons, others, workState, next, finished, contract } = choice;
+  const { holders, marksOfWork, earlier, grounds, digest, own, now } = candidates;
   const why = subject.length > 0 ? 'the open task that the request is about' : 'the newest open task of this branch';
   const holder = open && holders[open.task.id];
+  const title = workState?.task ?? handoffs.find(({ data }) => data.title)?.data.title;
+  // One story is told in full: that of the work to continue, else that of the last session, else the one most like the request.
+  const told = handoffs.find(({ story }) => story);
+  const over = finished ? { item: finished, reason: 'the last session on this branch' } : earlier;
+  const overLines = ({ item, ...found }: NonNullable<typeof over>): Line[] =>
+    item.kind === 'summary'
+      ? [summaryLine({ ...found, item }, digest, now)]
+      : [finishedLine({ ...found, item }, now), ...(told ? [] : storyLines({ ...found, item }, item.data.goal))];
   const lines = [
+    ...(next ? [nextLine(next, why)] : []),
     ...(open
       ? taskLines(
           open,
@@ -41,22 +60,30 @@ export function word(choice: Choice, candidates: Candidates): Briefing {
     ...summaries
       .slice(0, 1)
       .map((item) => summaryLine({ item, reason: 'the last finalized session of this work' }, digest, now)),
-    ...handoffs.map((item) =>
-      handoffLine({ item, reason: 'left for the next session', marks: marksOfWork[item.id] }, now),
-    ),
+    ...handoffs.flatMap((item) => {
+      const found = {
+        reason: 'left for the next session',
+        score: subject.length > 0 && item.story?.data.goal ? 1 : undefined,
+      };
+      return [
+        handoffLine({ ...found, item, marks: marksOfWork[item.id] }, now, title, own !== undefined),
+        ...(item === told && item.story
+          ? storyLines({ ...found, item: item.story }, workState ? title : item.data.title, item)
+          : []),
+      ];
+    }),
+    ...(over ? overLines(over) : []),
     ...failures.map((failure) => failureLine(failure, now)),
     ...lessons.map((lesson) => lessonLine(lesson, now)),
-    ...(earlier ? [summaryLine(earlier, digest, now)] : []),
     ...others.map(({ task, isHere }) => otherTaskLine(task, isHere, holders[task.id])),
   ];
-  const title = workState?.task ?? handoffs.find(({ data }) => data.title)?.data.title;
   const isEmpty = lines.length === 0 && !open && !grounds.test?.strategy;
   return {
     headers: isEmpty ? emptyHeaders(candidates) : headersOf(candidates, title, workState),
     lines: [...lines, ...contractLines(contract, grounds)],
     isEmpty,
-    drafts: handoffs.filter(({ data }) => data.draft).map(({ id }) => id),
-    quotesPrompt: !open && handoffs.some(({ data }) => data.intent),
+    drafts: handoffs.filter(({ data }) => data.draft && !own).map(({ id }) => id),
+    quotesPrompt: !open && handoffs.some(({ data }) => data.draft),
     unoffered: isEmpty ? 0 : choice.more,
     workState,
     contract,

@@ -1,7 +1,8 @@
 /** What an agent is told in the middle of its session. This needs the database, so hooks load it only when they must. */
 import { fitCapsule, hashesOf, type Line } from '../../continuity/capsule/fit';
 import { lessonLine } from '../../continuity/capsule/lines';
-import { subjectTermsOf } from '../../continuity/relevance';
+import { hasTopic } from '../../continuity/story/requests';
+import type { Item } from '../../model/items';
 import { LIMITS } from '../../model/limits';
 import type { NewRecord } from '../../model/record';
 import { redact } from '../../model/redact';
@@ -22,7 +23,7 @@ import { Workspace } from '../../workspace/workspace';
 import { write } from '../../workspace/write';
 
 export type Question =
-  | { kind: 'capsule'; prompt?: string }
+  | { kind: 'capsule'; prompt?: string; isAfterCompaction: boolean }
   | { kind: 'prompt'; prompt: string; canTell: boolean }
   | { kind: 'failure'; fingerprint: string }
   | { kind: 'files'; paths: string[] };
@@ -42,7 +43,7 @@ export async function advise(root: string, question: Question, caller: Caller): 
 async function answer(call: Call, question: Question, caller: Caller): Promise<string> {
   switch (question.kind) {
     case 'capsule': {
-      const { text, loaded } = await serveCapsule(call, { task: question.prompt }, caller);
+      const { text, loaded } = await serveCapsule(call, { ...question, task: question.prompt }, caller);
       return loaded.length > 0 ? text : '';
     }
     case 'failure':
@@ -57,13 +58,17 @@ async function answer(call: Call, question: Question, caller: Caller): Promise<s
 /** The first prompt with a subject says what the session is about. Any prompt may bring up memory that bears on it. */
 async function onPrompt(call: Call, prompt: string, canTell: boolean, caller: Caller): Promise<string> {
   const view = await catchUpWithTree(call);
-  if (subjectTermsOf(prompt).length === 0) return '';
+  if (!hasTopic(prompt)) return '';
   const session = ownSession(view, caller);
-  const { lines, workState, contract, drafts: offeredDrafts } = await brief(view, prompt, ASIDE_BUDGET);
+  const { lines, workState, contract, drafts: offeredDrafts } = await brief(view, prompt, ASIDE_BUDGET, caller);
   const isOtherTask = workState !== null && workState.id !== session?.task;
-  const served = servedTo(view, caller.session);
+  const served = servedTo(view, caller);
+  // What this session has just said, or done, is no news to it.
+  const isOwn = (item: Item): boolean => item.isPrivate === true && item.by.session === caller.session;
   const bearsOnPrompt = (line: Line): boolean =>
-    line.item !== undefined && (line.score !== undefined || (isOtherTask && line.role !== 'context'));
+    line.item !== undefined &&
+    !isOwn(line.item) &&
+    (line.score !== undefined || (isOtherTask && line.role !== 'context'));
   const fresh = canTell ? lines.filter((line) => bearsOnPrompt(line) && !Object.hasOwn(served, line.key)) : [];
 
   const records: NewRecord[] = [];
@@ -93,7 +98,7 @@ async function onPrompt(call: Call, prompt: string, canTell: boolean, caller: Ca
       },
       detail,
     });
-  } else records.push({ kind: 'prompt', body: { text } });
+  }
   const header = isOtherTask
     ? `Continuing "${oneLine(workState.task, 100)}". ${NOTICE}`
     : `${fresh.some((line) => line.item) ? 'Remembered about this' : "From the repository's files"}. ${NOTICE}`;
@@ -102,10 +107,13 @@ async function onPrompt(call: Call, prompt: string, canTell: boolean, caller: Ca
 
 async function onFiles(call: Call, paths: string[], caller: Caller): Promise<string> {
   const view = await catchUpWithTree(call);
-  const served = servedTo(view, caller.session);
+  const served = servedTo(view, caller);
   const lessons = (await lessonsAbout(view, paths)).sort((a, b) => a.kind.localeCompare(b.kind));
   const branches = new Branches(view);
-  const fresh = lessons.filter(({ id }) => !Object.hasOwn(served, id)).slice(0, LESSONS_OF_A_FILE);
+  // A rule is told again at its file, since that is where it is about to be broken.
+  const fresh = lessons
+    .filter(({ id, data }) => data.prompt !== undefined || !Object.hasOwn(served, id))
+    .slice(0, LESSONS_OF_A_FILE);
   const checked = await Promise.all(
     fresh.map((item) => checkLesson(view, branches, { item, reason: 'anchored to the file' })),
   );
@@ -121,6 +129,6 @@ async function tell(call: Call, header: string, lines: Line[], records: NewRecor
     budget: ASIDE_BUDGET,
     unoffered: 0,
   });
-  await write(call, served.length > 0 ? [...records, servedRecord(served, false)] : records, caller);
+  await write(call, served.length > 0 ? [...records, servedRecord(served, false, caller.subagent)] : records, caller);
   return served.length > 0 ? text : '';
 }

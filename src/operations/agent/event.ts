@@ -5,7 +5,6 @@ import { LIMITS } from '../../model/limits';
 import { redactEchoes } from '../../model/redact';
 import { clip } from '../../model/text';
 import { mayBeAnchored } from '../../store/anchored';
-import type { Policy } from '../../store/policy';
 import { SessionMarks } from '../../store/session-marks';
 import type { Call, Caller } from '../../workspace/call';
 import {
@@ -16,10 +15,10 @@ import {
   recordTree,
   workPaths,
 } from '../../workspace/capture/capture';
+import { Chat } from '../../workspace/capture/words';
 import { withWritableJournal, write } from '../../workspace/write';
 import type { Question } from './advice';
 
-const KEEP_OUT = '[ctx:no-memory]';
 /** A second start this soon is the same event, from a hook that two hosts' settings both name. */
 const SAME_START_MS = 10_000;
 
@@ -27,31 +26,54 @@ const SAME_START_MS = 10_000;
 export async function onAgentEvent(
   call: Call,
   hook: Hook & { source: string },
-  caller: Caller & { session: string },
+  sender: Caller & { session: string },
 ): Promise<string> {
   const { event } = hook;
   if (event.kind === 'other' || !call.workspace.isCapturing()) return '';
   const policy = await capturePolicy(call);
-  const marks = await withWritableJournal(call, (journal) => {
-    journal.create();
-    journal.assertWritable();
-    return new SessionMarks(journal, caller.session);
+  const journal = await withWritableJournal(call, (writable) => {
+    writable.create();
+    writable.assertWritable();
+    return writable;
   });
-  const ask = async (question: Question): Promise<string> => {
-    return (await import('./advice')).advise(call.checkout.root, question, caller);
-  };
+  // A subagent works in its parent's session, and is told things apart from it.
+  const parent = new SessionMarks(journal, sender.session).valueOf('parent');
+  const caller = { ...sender, session: parent ?? sender.session, subagent: parent ? sender.session : hook.subagent };
+  const marks = new SessionMarks(journal, caller.session);
+  const chat = new Chat(journal, caller.session, policy);
+  const ask = async (question: Question): Promise<string> =>
+    (await import('./advice')).advise(call.checkout.root, question, caller);
   const canTell = hook.answer !== undefined;
-  const owesCapsule = (): boolean => canTell && marks.claim('capsule');
+  const isCompacted = (): boolean => marks.ageOf('compacted') !== undefined;
+  const owesCapsule = (): boolean => canTell && !caller.subagent && marks.claim('capsule');
 
+  if (event.kind === 'subagent') {
+    new SessionMarks(journal, event.id).claim('parent', caller.session);
+    return '';
+  }
+  // Its brief is not the person's, its answer is not the session's, and its end ends nothing.
+  if (caller.subagent && !['run', 'read', 'edit'].includes(event.kind)) return '';
   switch (event.kind) {
     case 'start':
       if (event.isAfterCompaction || (marks.ageOf('capsule') ?? 0) > SAME_START_MS) marks.clear();
-      return owesCapsule() ? ask({ kind: 'capsule', prompt: kept(event.prompt, policy) }) : '';
+      return owesCapsule()
+        ? ask({
+            kind: 'capsule',
+            prompt: chat.admit(event.prompt),
+            isAfterCompaction: event.isAfterCompaction ?? false,
+          })
+        : '';
     case 'prompt': {
-      const prompt = kept(event.text, policy);
-      if (owesCapsule()) return ask({ kind: 'capsule', prompt });
+      const prompt = chat.admit(event.text);
+      if (prompt !== undefined) await write(call, [{ kind: 'prompt', body: { text: prompt } }], caller);
+      if (owesCapsule()) return ask({ kind: 'capsule', prompt, isAfterCompaction: isCompacted() });
       return prompt === undefined ? '' : ask({ kind: 'prompt', prompt, canTell });
     }
+    case 'answers':
+    case 'todos':
+    case 'said':
+      await write(call, chat.recordsOf(event), caller);
+      return '';
     case 'compact':
       await recordTree(call, 'edit', caller);
       await write(call, [{ kind: 'served', body: { lines: {}, reset: true } }], caller);
@@ -59,11 +81,10 @@ export async function onAgentEvent(
       marks.claim('compacted');
       return '';
     case 'rest':
-      await recordTree(call, 'edit', caller);
-      return '';
     case 'end':
-      await recordTree(call, 'end', caller);
-      marks.clear();
+      await write(call, chat.recordsOf(event), caller);
+      await recordTree(call, event.kind === 'end' ? 'end' : 'edit', caller);
+      if (event.kind === 'end') marks.clear();
       return '';
   }
 
@@ -80,22 +101,17 @@ export async function onAgentEvent(
     const paths = workPaths(call.workspace, policy, event.paths, hook.folder);
     await recordEdits(call, paths, caller, event.kind);
     const first = canTell
-      ? mayBeAnchored(call.journal.anchoredFile, paths).filter((file) => marks.claim(`file ${file}`))
+      ? mayBeAnchored(call.journal.anchoredFile, paths).filter((file) =>
+          marks.claim(`file ${file} ${caller.subagent ?? ''}`),
+        )
       : [];
     if (first.length > 0) questions.push({ kind: 'files', paths: first });
   }
-  if (canTell && marks.ageOf('compacted') !== undefined && owesCapsule()) questions.unshift({ kind: 'capsule' });
+  if (canTell && isCompacted() && owesCapsule()) questions.unshift({ kind: 'capsule', isAfterCompaction: true });
 
   const answers: string[] = [];
   for (const question of canTell ? questions : []) answers.push(await ask(question));
   return answers.filter(Boolean).join('\n');
-}
-
-function kept(prompt: string | undefined, policy: Policy): string | undefined {
-  const isKeptOut = policy.excludesPrompts || /^(1|true|yes)$/i.test(process.env.CTX_NO_PROMPTS ?? '');
-  return !prompt?.trim() || isKeptOut || prompt.toLowerCase().includes(KEEP_OUT)
-    ? undefined
-    : prompt.slice(0, LIMITS.query);
 }
 
 /** A command that is left running is noted, and joined with its result when that comes. */

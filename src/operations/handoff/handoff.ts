@@ -1,12 +1,10 @@
 import * as z from 'zod/mini';
 import { placeName } from '../../continuity/facts';
 import { shortId } from '../../model/ids';
-import { revise } from '../../model/items';
 import { ago, oneLine } from '../../model/text';
 import { catchUp } from '../../workspace/catch-up/catch-up';
 import { taskRecord } from '../../workspace/work/current-task';
-import { withIntent } from '../../workspace/work/drafts';
-import { findHandoff, handoffRows, reviseHandoff } from '../../workspace/work/handoffs';
+import { discarding, findHandoff, handoffRowOf, handoffRows, reviseHandoff } from '../../workspace/work/handoffs';
 import { write } from '../../workspace/write';
 import { name, operation, pageSize } from '../operation';
 
@@ -25,8 +23,14 @@ export const listHandoffs = operation(
         row.branch ?? '',
         ago(Date.parse(row.updated), view.now),
       ];
-      const next = row.next && row.summary ? `. Next: ${oneLine(row.next, 120)}` : '';
-      return `[${shortId(row.id)}] ${oneLine(row.text, 160)}${next} (${oneLine(facts.filter(Boolean).join(', '))})`;
+      const next =
+        row.next && row.summary
+          ? `. Next: ${oneLine(row.next, 120)}`
+          : row.left.length > 0
+            ? `. Left: ${oneLine(row.left.join('; '), 120)}`
+            : '';
+      const goal = row.draft && row.title ? `"${oneLine(row.title, 100)}": ` : '';
+      return `[${shortId(row.id)}] ${goal}${oneLine(row.text, 160)}${next} (${oneLine(facts.filter(Boolean).join(', '))})`;
     });
     return { text: lines.join('\n') || 'No handoff is pending.', items, total };
   },
@@ -35,7 +39,11 @@ export const listHandoffs = operation(
 export const acceptHandoff = operation({ id: name }, async (call, { id }, caller) => {
   const view = await catchUp(call);
   const handoff = await findHandoff(view, id);
-  const { title, summary, next, files, edits, snapshot } = withIntent(view.store.events, handoff).data;
+  const { title, summary, files, edits, snapshot } = handoff.data;
+  // Accepting is what lets a story's words into lasting records.
+  const { left, said, deadEnds } = handoffRowOf(handoff);
+  const next = handoff.data.next || left.join('; ');
+  const told = said.length > 0 ? { title, summary: `${summary}. Said: ${said.join(' ')}` } : {};
   const existing = view.store.items.get(handoff.data.task, 'task');
   const task = taskRecord(
     view.place,
@@ -43,13 +51,27 @@ export const acceptHandoff = operation({ id: name }, async (call, { id }, caller
     {
       state: 'active',
       status: 'active',
+      isImplied: false,
       snapshot: Object.keys(snapshot.files).length > 0 ? snapshot : undefined,
       edits: { ...existing?.data.edits, ...edits },
       ...(next ? { next, nextAt: view.now } : {}),
     },
-    { files: files.slice(0, 20) },
+    { files: files.slice(0, 20), discarded: deadEnds },
   );
-  await write(call, [task.record, ...reviseHandoff(view, handoff, { state: 'accepted', task: task.id })], caller, true);
+  await write(
+    call,
+    [
+      task.record,
+      ...reviseHandoff(view, handoff, {
+        ...told,
+        isEdited: said.length > 0 || undefined,
+        state: 'accepted',
+        task: task.id,
+      }),
+    ],
+    caller,
+    true,
+  );
   const text = `Accepted [${shortId(handoff.id)}]: it is now the Work State [${shortId(task.id)}] in ${placeName(view)}.`;
   return { id: handoff.id, state: 'accepted', task: task.id, text };
 });
@@ -57,11 +79,7 @@ export const acceptHandoff = operation({ id: name }, async (call, { id }, caller
 export const discardHandoff = operation({ id: name }, async (call, { id }, caller) => {
   const view = await catchUp(call);
   const handoff = await findHandoff(view, id);
-  const summaries = view.store.items
-    .list({ kinds: ['summary'], task: handoff.data.task, limit: 50 })
-    .filter(({ data }) => data.handoff === handoff.id)
-    .map((summary) => revise(summary, { state: 'stale', retiredBecause: 'its handoff was discarded' }));
-  await write(call, [...reviseHandoff(view, handoff, { state: 'discarded' }), ...summaries], caller, true);
+  await write(call, discarding(view, handoff), caller, true);
   return {
     id: handoff.id,
     state: 'discarded',

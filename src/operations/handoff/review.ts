@@ -5,19 +5,18 @@ import { shortId } from '../../model/ids';
 import { redact } from '../../model/redact';
 import { oneLine } from '../../model/text';
 import { catchUp, catchUpWithTree } from '../../workspace/catch-up/catch-up';
-import { withIntent } from '../../workspace/work/drafts';
 import { findHandoff, findSnapshot, handoffRowOf, reviseHandoff } from '../../workspace/work/handoffs';
 import { planRestore, shown } from '../../workspace/work/restore-plan';
 import { write } from '../../workspace/write';
 import { anyText, name, operation } from '../operation';
 
-const OBSERVED = ['Verification', 'Files', 'Commands'];
-const CLAIMED = ['Summary', 'Claimed', 'Next'];
+const OBSERVED = ['Verification', 'Seen otherwise', 'Commits', 'Tried and taken back', 'Files', 'Commands'];
+const CLAIMED = ['Summary', 'Claimed', 'Next', 'Left', 'Also asked', 'You chose', 'Said', 'Offered'];
 
 /** A handoff with what ctx saw set apart from what it was told. */
 export const reviewHandoff = operation({ id: name }, async (call, { id }) => {
   const view = await catchUpWithTree(call);
-  const handoff = withIntent(view.store.events, await findHandoff(view, id));
+  const handoff = await findHandoff(view, id);
   const { draft, edits, files: named, snapshot, title } = handoff.data;
   const isSeen = (file: string): boolean => draft || Object.hasOwn(edits, file) || Object.hasOwn(snapshot.files, file);
   const facts = factsOf({ ...handoff, data: { ...handoff.data, files: named.filter(isSeen) } });
@@ -50,7 +49,7 @@ export const reviewHandoff = operation({ id: name }, async (call, { id }) => {
       ]),
     ),
   ];
-  return { text: lines.join('\n'), handoff: handoffRowOf(view, handoff), observed, claimed, files, failures };
+  return { text: lines.join('\n'), handoff: handoffRowOf(handoff), observed, claimed, files, failures };
 });
 
 /** One file before and after the work of a handoff or a task. */
@@ -68,14 +67,19 @@ export const handoffFile = operation({ id: name, path: name }, async (call, { id
 });
 
 export const editHandoff = operation(
-  { id: name, summary: z.optional(anyText), next: z.optional(anyText) },
-  async (call, { id, summary, next }, caller) => {
-    if (summary === undefined && next === undefined)
+  { id: name, title: z.optional(name), summary: z.optional(anyText), next: z.optional(anyText) },
+  async (call, { id, title, summary, next }, caller) => {
+    if (title === undefined && summary === undefined && next === undefined)
       throw new CtxError('usage', 'summary: required.', 'Give a new summary or next action.');
     const view = await catchUp(call);
     const handoff = await findHandoff(view, id);
     const isEdited = (summary !== undefined && summary !== handoff.data.summary) || undefined;
-    await write(call, reviseHandoff(view, handoff, { summary, next, isEdited }), caller, true);
+    await write(
+      call,
+      reviseHandoff(view, handoff, { title, summary, next, isEdited, isNextEdited: next !== undefined || undefined }),
+      caller,
+      true,
+    );
     return { id: handoff.id, text: `Changed handoff [${shortId(handoff.id)}].` };
   },
 );

@@ -82,7 +82,7 @@ export const why = operation(
       })
       .slice(0, FAILURES_SHOWN)
       .map(rowOf);
-    const commits = input.commits === false ? [] : await commitsOf(view, file, symbol);
+    const commits = input.commits === false ? [] : await commitsBehind(view, file, symbol);
     const lines = [...lessons, ...failures]
       .map(rowText)
       .concat(commits.map(({ id, date, subject }) => `${id} ${date} ${oneLine(subject, 160)}`));
@@ -162,7 +162,7 @@ function fixedLines(diff: string, file: string): [number, number][] {
 }
 
 /** Git counts lines in the committed file, where the definition may stand elsewhere. */
-async function commitsOf(
+async function commitsBehind(
   { checkout, place }: Reads<'checkout' | 'place'>,
   file: string,
   symbol: CodeSymbol | undefined,

@@ -73,6 +73,7 @@ export const editTask = operation(
       );
     const body = {
       ...changes,
+      isImplied: false,
       title: title && titleOf(title),
       files: files?.map((file) => call.workspace.pathOf(file, 'files')),
       state: changes.status && (changes.status === 'done' ? ('resolved' as const) : ('active' as const)),

@@ -38,12 +38,14 @@ export const exportMemory = operation(
       };
     }
     if (format === 'markdown') {
-      const items = ITEM_KINDS.flatMap((kind) => store.items.list({ kinds: [kind] }).reverse());
+      const items = ITEM_KINDS.flatMap((kind) => store.items.list({ kinds: [kind] }).reverse()).filter(
+        ({ isPrivate }) => !isPrivate,
+      );
       return { format, count: items.length, text: `# What ctx remembers\n${items.map(sectionOf).join('')}`.trimEnd() };
     }
     const records = store
       .records()
-      .filter(({ kind }) => kind !== 'tombstone')
+      .filter(({ kind, isPrivate }) => kind !== 'tombstone' && !isPrivate)
       .sort((a, b) => (a.id < b.id ? -1 : 1));
     return { format, count: records.length, text: records.map((record) => JSON.stringify(record)).join('\n') };
   },

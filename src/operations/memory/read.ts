@@ -1,13 +1,16 @@
 import * as z from 'zod/mini';
 import { type Fact, factsOf, factsText, type Row, rowOf, rowText } from '../../continuity/facts';
+import { sharedTerms } from '../../continuity/relevance';
 import { choice } from '../../model/choice';
-import { isLesson } from '../../model/describe';
-import { type Item, ITEM_KINDS, type ItemKind } from '../../model/items';
+import { isLesson, searchTextOf } from '../../model/describe';
+import { type Item, ITEM_KINDS, type ItemKind, type Story } from '../../model/items';
 import { queryTermsOf } from '../../model/terms';
 import { unique } from '../../model/text';
 import { catchUp } from '../../workspace/catch-up/catch-up';
 import { findItem } from '../../workspace/items/find-item';
 import { normalTag } from '../../workspace/items/lessons';
+import type { View } from '../../workspace/view';
+import { liveAccounts, withStory } from '../../workspace/work/drafts';
 import { anyText, name, operation, pageSize, wholeNumber } from '../operation';
 
 export interface Listing {
@@ -40,13 +43,17 @@ export const listMemories = operation(
 export const searchMemories = operation(
   { query: anyText, ...FILTER },
   async (call, { query, kind, tag, all, limit = DEFAULT_LIMIT.search }): Promise<Listing> => {
-    const { items } = (await catchUp(call)).store;
+    const view = await catchUp(call);
+    const { items } = view.store;
     const wanted = { terms: queryTermsOf(query), kinds: kind ? [kind] : ITEM_KINDS, all, prefixes: true };
     if (tag === undefined) {
       const { found, total } = items.search({ ...wanted, limit });
+      // A chat that is still open has not had its story stored yet.
+      const live = wanted.kinds.includes('story') ? await storiesSoFar(view, wanted.terms) : [];
+      const stored = found.map(({ item }) => item).filter(({ id }) => !live.some((story) => story.id === id));
       return listingOf(
-        found.map(({ item }) => item),
-        total,
+        [...live, ...stored].slice(0, limit),
+        total + live.length - (found.length - stored.length),
         'Nothing matches.',
       );
     }
@@ -70,7 +77,8 @@ export const searchMemories = operation(
 
 export const showMemory = operation({ id: name }, async (call, { id }) => {
   const view = await catchUp(call);
-  const item = await findItem(view, id);
+  const found = await findItem(view, id);
+  const item = found.kind === 'handoff' ? withStory(view.store, found) : found;
   const output = item.kind === 'failure' ? view.store.events.detail(item.data.lastRun).output : undefined;
   const facts: Fact[] = [...factsOf(item), ...(output ? [['Output', [output]] satisfies Fact] : [])];
   const text = `${item.kind} ${item.id} (${item.data.state}${isLesson(item) && item.data.pinned ? ', pinned' : ''})\n${factsText(facts)}`;
@@ -81,4 +89,13 @@ function listingOf(items: readonly Item[], total: number, whenEmpty: string): Li
   const rows = items.map(rowOf);
   const more = total > rows.length ? [`(${total - rows.length} more; raise the limit to see them)`] : [];
   return { text: rows.length > 0 ? [...rows.map(rowText), ...more].join('\n') : whenEmpty, items: rows, total };
+}
+
+async function storiesSoFar(view: View, terms: readonly string[]): Promise<Story[]> {
+  const hasSpoken = view.store.sessions
+    .open(view.place.checkout, view.now)
+    .some(({ events }) => events.some(({ kind }) => kind === 'said'));
+  return (hasSpoken ? await liveAccounts(view) : [])
+    .map(({ story }) => story)
+    .filter((story) => story.data.said.length > 0 && sharedTerms(terms, searchTextOf(story)).length > terms.length / 2);
 }

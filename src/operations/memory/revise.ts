@@ -2,7 +2,8 @@ import * as z from 'zod/mini';
 import { choice } from '../../model/choice';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
-import { type Changes, type ItemKind, revise } from '../../model/items';
+import { type Changes, type Item, type ItemKind, revise } from '../../model/items';
+import { isRetired } from '../../model/kinds';
 import type { Call, Caller } from '../../workspace/call';
 import { catchUp } from '../../workspace/catch-up/catch-up';
 import { assertNoNote, findItem } from '../../workspace/items/find-item';
@@ -16,6 +17,60 @@ export const retireMemory = operation(
     return { id: retired, state: as, text: `Retired [${shortId(retired)}]. It is kept, but no longer advises.` };
   },
 );
+
+/** Makes a proposed rule a constraint like any other, which may then be mirrored and shared. */
+export const acceptMemory = operation({ id: name }, async (call, { id }, caller) => {
+  const item = await findItem(await catchUp(call), id);
+  if (item.kind !== 'constraint' || item.data.prompt === undefined) {
+    const remedy = item.kind === 'handoff' ? 'Use `ctx handoff accept`.' : '`ctx status` lists the proposed rules.';
+    throw new CtxError('usage', `id: ${shortId(item.id)} is a ${item.kind}, not a proposed rule.`, remedy);
+  }
+  const { text, files, tags, reason, prompt } = item.data;
+  const accepted = revise(
+    { ...item, isPrivate: undefined },
+    { state: 'active', text, files, tags, reason, prompt, retiredBecause: null },
+  );
+  await write(call, [accepted], caller, true);
+  return { id: item.id, state: 'active', text: `Accepted [${shortId(item.id)}]: it is now a constraint.` };
+});
+
+/** Puts a retired item back in the state that it had before. */
+export const restoreMemory = operation({ id: name }, async (call, { id }, caller) => {
+  const view = await catchUp(call);
+  const item = await findItem(view, id);
+  if (!isRetired(item.data.state))
+    throw new CtxError(
+      'refused',
+      `[${shortId(item.id)}] is ${item.data.state}, not retired.`,
+      '`ctx memory list --all` shows what is.',
+    );
+  if (item.origin !== 'team') assertNoNote(item, 'Take `retired` out of its front matter.');
+  const earlier = view.store.items
+    .versions(item.id)
+    .sort((a, b) => (a.id < b.id ? -1 : 1))
+    .map(({ body }) => body.state as Item['data']['state'] | undefined);
+  const state = earlier.findLast((one) => one && !isRetired(one)) ?? (item.kind === 'handoff' ? 'pending' : 'active');
+  const cleared = item.kind === 'handoff' ? {} : { retiredBecause: null, supersededBy: null };
+  // What a discarded handoff took with it comes back too.
+  const summaries =
+    item.kind === 'handoff'
+      ? view.store.items
+          .list({ kinds: ['summary'], states: ['stale'], task: item.data.task })
+          .filter(({ data }) => data.handoff === item.id)
+      : [];
+  const task = item.kind === 'handoff' ? view.store.items.get(item.data.task, 'task') : undefined;
+  const taken = [...summaries, ...(task?.data.isImplied && task.data.state === 'stale' ? [task] : [])];
+  await write(
+    call,
+    [
+      { ...revise(item, {}), body: { state, ...cleared } },
+      ...taken.map((other) => revise(other, { state: 'active', retiredBecause: null })),
+    ],
+    caller,
+    true,
+  );
+  return { id: item.id, state, text: `Restored [${shortId(item.id)}]. It is ${state} again.` };
+});
 
 export const pinMemory = operation({ id: name, off: z.optional(z.boolean()) }, async (call, { id, off }, caller) => {
   const pinned = await reviseMemory(call, id, { pinned: !off }, caller);

@@ -59,6 +59,7 @@ export const checkpoint = operation(
       {
         status: status ?? (task?.data.status === 'done' ? 'active' : undefined),
         state: status === 'done' ? 'resolved' : 'active',
+        isImplied: false,
         hypothesis: input.hypothesis ?? (isRuledOut ? '' : undefined),
         next,
         snapshot: Object.keys(snapshot.files).length > 0 ? snapshot : undefined,

@@ -57,9 +57,14 @@ async function editHandoff(project: Project, id: string): Promise<void> {
   const { handoff } = await project.perform('handoff.review', { id });
   const summary = await ask('Edit Handoff (1/2)', 'Where do things stand?', handoff.summary);
   if (summary === undefined) return;
-  const next = await ask('Edit Handoff (2/2)', 'What is next?', handoff.next, !summary);
-  if (next === undefined || (summary === handoff.summary && next === handoff.next)) return;
-  await project.perform('handoff.edit', { id, summary: summary === handoff.summary ? undefined : summary, next });
+  const known = handoff.next || handoff.left.join('; ');
+  const next = await ask('Edit Handoff (2/2)', 'What is next?', known, !summary);
+  if (next === undefined || (summary === handoff.summary && next === known)) return;
+  await project.perform('handoff.edit', {
+    id,
+    summary: summary === handoff.summary ? undefined : summary,
+    next: next === known ? undefined : next,
+  });
 }
 
 /** Accepts first, so that this work is what a resume finds. The user sends the prompt. */

@@ -17,6 +17,8 @@ import { itemCommands } from './item-command';
 const MENU: [needs: RegExp, title: string, command: string][] = [
   [/./, '$(open-preview) Read in Full', 'ctx.showItem'],
   [/^(lesson|task)/, '$(edit) Edit…', 'ctx.editItem'],
+  [/^rule/, '$(check) Accept the Rule', 'ctx.acceptRule'],
+  [/ retired/, '$(history) Restore', 'ctx.restoreItem'],
   [/^failure/, '$(output) Show Output', 'ctx.showOutput'],
   [/^(?!handoff|.* (pinned|retired))/, '$(pin) Pin', 'ctx.pinItem'],
   [/ pinned/, '$(pinned) Unpin', 'ctx.unpinItem'],
@@ -40,6 +42,9 @@ export function registerItemCommands({ projects, documents, pages }: Services): 
         if (!isNoteScope(item.origin) || !isLesson(item)) return editItem(project, id, target);
         await vscode.window.showTextDocument(vscode.Uri.file(item.data.noteFile ?? ''));
       },
+      'ctx.acceptRule': (project, id) => project.perform('memory.accept', { id }),
+      'ctx.rejectRule': (project, id) => project.perform('memory.retire', { id }),
+      'ctx.restoreItem': (project, id) => project.perform('memory.restore', { id }),
       'ctx.promoteItem': promote,
       'ctx.pinItem': (project, id) => project.perform('memory.pin', { id }),
       'ctx.unpinItem': (project, id) => project.perform('memory.pin', { id, off: true }),

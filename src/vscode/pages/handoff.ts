@@ -43,6 +43,7 @@ export async function handoffPage(project: Project, id: string): Promise<Page> {
   for (const { id: item } of failures) link(`failure ${item}`, 'ctx.showOutput', { ...target, item });
 
   const kind = !isUnfinished(handoff) ? 'Session in progress' : handoff.draft ? 'Draft handoff' : 'Handoff';
+  const step = handoff.next || handoff.left.join('; ');
   const isPending = handoff.state === 'pending';
   const left = review.files.length - files.length;
   const body = html`
@@ -54,7 +55,8 @@ export async function handoffPage(project: Project, id: string): Promise<Page> {
       ${handoff.title && stored(handoff.summary)}
     </p>
     <p>
-      <strong>Next:</strong> ${handoff.next ? stored(handoff.next) : html`<span class="quiet">none was recorded</span>`}
+      <strong>${handoff.left.length > 0 ? 'Left:' : 'Next:'}</strong>
+      ${step ? stored(step) : html`<span class="quiet">none was recorded</span>`}
     </p>
     <div class="bar">
       ${isPending && button('accept', 'Accept', 'primary')}
@@ -64,7 +66,11 @@ export async function handoffPage(project: Project, id: string): Promise<Page> {
     ${restoreNotice(review.files)}
     <div class="columns">
       ${factSection('Observed', observed, 'Nothing was observed.')}
-      ${factSection('Only claimed', claimed, 'Nothing was claimed.')}
+      ${factSection(
+        'Only claimed',
+        claimed.filter(([label]) => label !== 'Left'),
+        'Nothing was claimed.',
+      )}
     </div>
     ${
       failures.length > 0 &&

@@ -1,3 +1,4 @@
+import type { Row } from '../../continuity/facts';
 import type { Verification } from '../../model/items';
 import { counted } from '../../model/text';
 import type { Overview } from '../../operations/overview';
@@ -5,7 +6,7 @@ import type { HandoffRow } from '../../workspace/work/handoffs';
 import type { Project } from '../project';
 import { dotted, tooltip } from '../text';
 import { isUnfinished } from '../unfinished';
-import { age, fact, fileNodes, icon, itemNode, moreNode, type Node } from './node';
+import { age, fact, fileNodes, icon, iconOfKind, itemNode, moreNode, type Node } from './node';
 
 const VERDICTS: Record<Verification, [name: string, icon: string]> = {
   verified: ['Verified', 'verified'],
@@ -14,7 +15,7 @@ const VERDICTS: Record<Verification, [name: string, icon: string]> = {
 };
 
 /** Those that wait for review come first. The draft of a session that is still open asks for none. */
-export function handoffNodes(project: Project, { handoffs, totals, branch, sharing }: Overview): Node[] {
+export function handoffNodes(project: Project, { handoffs, totals, branch, sharing, rules }: Overview): Node[] {
   const pending = handoffs.filter(isUnfinished);
   const review: Node = {
     key: 'proposals',
@@ -24,10 +25,23 @@ export function handoffNodes(project: Project, { handoffs, totals, branch, shari
   };
   return [
     ...(sharing.proposals > 0 ? [review] : []),
+    ...rules.map((rule) => ruleNode(project, rule)),
     ...pending.map((handoff, index) => ({ ...handoffNode(project, handoff, branch), expanded: index === 0 })),
     ...moreNode(project, 'overview', totals.pendingHandoffs - handoffs.filter(({ isLive }) => !isLive).length),
     ...handoffs.filter((handoff) => !isUnfinished(handoff)).map((handoff) => handoffNode(project, handoff, branch)),
   ];
+}
+
+function ruleNode(project: Project, { id, text, updated }: Row): Node {
+  const description = dotted('proposed rule', age(updated));
+  return {
+    ...itemNode(project, id),
+    text,
+    description,
+    tooltip: tooltip(text, description),
+    icon: iconOfKind('constraint'),
+    menu: 'rule',
+  };
 }
 
 function handoffNode(project: Project, handoff: HandoffRow, currentBranch: string | null): Node {
@@ -51,6 +65,7 @@ function handoffNode(project: Project, handoff: HandoffRow, currentBranch: strin
     menu: isLive ? 'session' : 'handoff',
     children: [
       ...fact('Next', handoff.next, 'arrow-right'),
+      ...handoff.left.flatMap((text) => fact('Left', text, 'circle-large-outline')),
       ...fact(verdict, handoff.basis, verdictIcon),
       ...fileNodes(project, handoff.files),
     ],

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type { Row } from '../../continuity/facts';
 import type { ItemKind } from '../../model/items';
-import { isLessonKind } from '../../model/kinds';
+import { isLessonKind, isRetired } from '../../model/kinds';
 import { ago } from '../../model/text';
 import type { Project } from '../project';
 import { dotted, tooltip } from '../text';
@@ -101,6 +101,7 @@ const KIND_ICONS: Record<ItemKind, string> = {
   decision: 'law',
   constraint: 'shield',
   note: 'note',
+  story: 'comment-discussion',
 };
 
 export function iconOfKind(kind: ItemKind): vscode.ThemeIcon {
@@ -123,9 +124,8 @@ export function placeOf({ overview }: Project): string {
 
 /** The words that menus test: what it is, then "pinned" or "retired". */
 export function menuOf({ kind, state, pinned }: Pick<Row, 'kind' | 'state' | 'pinned'>): string {
-  const isRetired = !['active', 'pending', 'resolved'].includes(state);
-  const name = isLessonKind(kind) ? 'lesson' : kind;
-  return `${name}${pinned ? ' pinned' : ''}${isRetired ? ' retired' : ''}`;
+  const name = state === 'proposed' ? 'rule' : isLessonKind(kind) ? 'lesson' : kind;
+  return `${name}${pinned ? ' pinned' : ''}${isRetired(state) ? ' retired' : ''}`;
 }
 
 /** What stands beside an item's text in a list. */

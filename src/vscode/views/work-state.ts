@@ -1,8 +1,10 @@
 import type { WorkState } from '../../continuity/work-state';
 import type { Overview } from '../../operations/overview';
+import type { HandoffRow } from '../../workspace/work/handoffs';
 import type { Project } from '../project';
 import { dotted, tooltip } from '../text';
-import { age, fact, fileNodes, icon, itemNode, type Node, paged } from './node';
+import { age, fact, fileNodes, icon, iconOfKind, itemNode, type Node, paged } from './node';
+import { storyNodes } from './story';
 
 const STATUS_ICONS: Record<WorkState['status'], string> = {
   active: 'target',
@@ -11,11 +13,21 @@ const STATUS_ICONS: Record<WorkState['status'], string> = {
   done: 'pass',
 };
 
-export function workStateNodes(project: Project, { tasks, elsewhere }: Overview): Node[] {
-  const nodes = paged(project, 'tasks', tasks, (task, index) => ({
-    ...taskNode(project, task),
-    expanded: index === 0,
-  }));
+export function workStateNodes(project: Project, { tasks, elsewhere, handoffs, branch }: Overview): Node[] {
+  const told = handoffs.filter((handoff) => handoff.draft && handoff.branch === branch);
+  const sessions = told
+    .filter(({ taskId, title }) => taskId === undefined && title)
+    .map((draft) => sessionNode(project, draft));
+  const nodes = [
+    ...paged(project, 'tasks', tasks, (task) =>
+      taskNode(
+        project,
+        task,
+        told.find(({ taskId }) => taskId === task.id),
+      ),
+    ),
+    ...sessions,
+  ].map((node, index) => ({ ...node, expanded: index === 0 }));
   if (elsewhere.length === 0) return nodes;
   const children = paged(project, 'elsewhere', elsewhere, ({ id, task, branch }) => ({
     ...itemNode(project, id),
@@ -30,7 +42,25 @@ export function workStateNodes(project: Project, { tasks, elsewhere }: Overview)
   ];
 }
 
-function taskNode(project: Project, task: WorkState): Node {
+/** Work that a chat left open, and that nobody has made a task of. */
+function sessionNode(project: Project, draft: HandoffRow): Node {
+  const description = dotted(draft.agent, age(draft.updated));
+  return {
+    ...itemNode(project, draft.id),
+    text: draft.title,
+    description,
+    tooltip: tooltip(draft.title, description),
+    icon: iconOfKind('story'),
+    menu: 'handoff',
+    children: [
+      ...fact('Next', draft.next, 'arrow-right'),
+      ...storyNodes(project, draft),
+      ...fileNodes(project, draft.files),
+    ],
+  };
+}
+
+function taskNode(project: Project, task: WorkState, draft: HandoffRow | undefined): Node {
   const state = [
     task.status !== 'active' && task.status,
     task.origin && 'shared',
@@ -49,6 +79,7 @@ function taskNode(project: Project, task: WorkState): Node {
     menu: 'task',
     children: [
       ...editable('next', fact('Next', task.next, 'arrow-right', task.nextIsUnreviewed ? 'unreviewed' : undefined)),
+      ...(draft ? storyNodes(project, draft) : []),
       ...editable('hypothesis', fact('Hypothesis', task.hypothesis, 'lightbulb')),
       ...task.discarded.flatMap((text) => editable('discarded', fact('Ruled out', text, 'close'), text)),
       ...task.risks.flatMap((text) => editable('risks', fact('Risk', text, 'warning'), text)),

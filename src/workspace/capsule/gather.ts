@@ -4,38 +4,53 @@ import { bearsOn, choose, chooseWork, roomFor, taskOf } from '../../continuity/c
 import type { Focus } from '../../continuity/capsule/score';
 import { type Briefing, word } from '../../continuity/capsule/word';
 import { placeName } from '../../continuity/facts';
-import type { Handoff } from '../../continuity/handoffs';
+import { type Handoff, withGoal } from '../../continuity/handoffs';
 import { subjectTermsOf } from '../../continuity/relevance';
 import { lostFiles } from '../../continuity/snapshot';
+import { hasWords } from '../../continuity/story/story';
 import { normalTitle, type OpenTask, workStateOf } from '../../continuity/work-state';
 import { outlineOf } from '../../map/symbols';
 import { namedFiles } from '../../model/file-roles';
 import { shortId } from '../../model/ids';
-import type { Item } from '../../model/items';
+import type { Item, Story } from '../../model/items';
 import { LESSON_KINDS } from '../../model/kinds';
-import { listed, unique } from '../../model/text';
+import { unique } from '../../model/text';
 import { readCommitted } from '../../repo/history';
 import type { Fates } from '../items/anchors';
 import { matchItems } from '../items/find-item';
 import type { Reads, View } from '../view';
+import { type Account, accountOf } from '../work/account';
 import { Branches, isOvertaken } from '../work/branches';
-import { liveDrafts, withIntent } from '../work/drafts';
+import { liveAccounts, withLiveDrafts } from '../work/drafts';
 import { isHalfWritten } from '../work/restore-plan';
 import { gatherGrounds } from './grounds';
 import { recallFailures, recallLessons, recallSummary } from './recall';
 
+/** Whom a capsule is for, where a hook asks for it. */
+export interface Listener {
+  /** The key of its session, whose own work is no news to it. */
+  session?: string;
+  /** It has lost its own work from view, and gets that back. */
+  isAfterCompaction?: boolean;
+}
+
 const FILES_PARSED = 5;
 
 /** The three steps of a capsule. */
-export async function brief(view: View, request: string | undefined, budget: number): Promise<Briefing> {
-  const candidates = await gather(view, { request, budget, now: view.now });
+export async function brief(
+  view: View,
+  request: string | undefined,
+  budget: number,
+  listener: Listener = {},
+): Promise<Briefing> {
+  const candidates = await gather(view, { request, budget, now: view.now }, listener);
   return word(choose(candidates), candidates);
 }
 
-async function gather(view: View, ask: Ask): Promise<Candidates> {
+async function gather(view: View, ask: Ask, listener: Listener): Promise<Candidates> {
   const { request = '', budget } = ask;
   const branches = new Branches(view);
-  const found = await gatherWork(view, branches, ask);
+  const found = await gatherWork(view, branches, ask, listener);
   const { open, subject, summaries, handoffs } = chooseWork(found);
   const { digest, files } = await view.tree();
   const taskFiles = open ? await filesAsTheyAre(view.fates, open) : [];
@@ -88,20 +103,33 @@ async function gather(view: View, ask: Ask): Promise<Candidates> {
     failures,
     earlier: subject.length > 0 && last.length === 0 ? await recallSummary(view, branches, request) : undefined,
     grounds,
-    hasAny: view.store.items.has([...LESSON_KINDS, 'summary', 'failure']),
+    hasAny: view.store.items.has([...LESSON_KINDS, 'summary', 'story', 'failure']),
   };
 }
 
-async function gatherWork(view: View, branches: Branches, ask: Ask): Promise<WorkCandidates> {
+async function gatherWork(
+  view: View,
+  branches: Branches,
+  ask: Ask,
+  { session, isAfterCompaction }: Listener,
+): Promise<WorkCandidates> {
   const { request = '' } = ask;
   const tasks = await branches.openTasks(subjectTermsOf(request));
   const named = matchItems(view.store.items, request).find((item) => item.kind === 'task')?.id;
-  const task = taskOf({ ...ask, ...tasks, named })?.task;
+  const mine =
+    isAfterCompaction && session ? view.store.sessions.ofKey(view.place.checkout, session, view.now) : undefined;
+  const account = mine && mine.state !== 'finalized' ? await accountOf(view, mine, true) : undefined;
+  const hasOwn = account && (hasWords(account.story.data) || account.draft.data.files.length > 0);
+  const own = hasOwn ? { draft: withGoal(account.draft, account.story), task: account.session.task } : undefined;
+  const task = taskOf({ ...ask, ...tasks, named, own })?.task;
+  const live = own ? [] : await liveAccounts(view, session);
   return {
     ...ask,
     ...tasks,
     named,
-    handoffs: await handoffsHere(view, branches, task),
+    own,
+    handoffs: await handoffsHere(view, branches, task, live),
+    finished: await lastFinished(view, branches, live),
     summaries: await lastSummaries(view, branches, task),
   };
 }
@@ -121,9 +149,7 @@ async function marksOfWork(
   { id, data, heads }: Handoff,
 ): Promise<string[]> {
   const lost = lostFiles(data.snapshot, await view.tree()).filter((file) => data.files.includes(file));
-  // Checks that passed without the work show that it was taken back on purpose.
-  if (lost.length > 0 && data.draft && data.verification === 'verified')
-    return [`${listed(lost, 2)} had been undone by then`];
+
   if (lost.length > 0) return [`not in the working tree: ctx handoff restore ${shortId(id)}`];
   const isCutOff = data.draft && heads.length > 0 && data.verification !== 'verified';
   const { sources } = view.fates;
@@ -147,10 +173,32 @@ async function lastSummaries(
   return isOver && (await branches.isHere(last.where, last.created)) ? [last] : [];
 }
 
+async function lastFinished(
+  { store, place }: Reads<'store' | 'place'>,
+  branches: Branches,
+  live: Account[],
+): Promise<Story | undefined> {
+  const stored = store.items.list({ kinds: ['story'], states: ['active'], branches: [place.branch ?? ''], limit: 5 });
+  const stories = [
+    ...live.map(({ story }) => story),
+    ...stored.filter(({ id }) => !live.some(({ story }) => story.id === id)),
+  ]
+    .filter(
+      ({ data }) => data.outcome !== 'open' && hasWords(data) && (data.outcome !== 'answered' || data.said.length > 0),
+    )
+    .sort((a, b) => b.updated - a.updated);
+  const [last] = stories;
+  return last && (await branches.isHere(last.where, last.updated)) ? last : undefined;
+}
+
 /** Pending handoffs, and the accepted one that the task has not moved on from. Newest first. */
-async function handoffsHere(view: View, branches: Branches, task: Item<'task'> | undefined): Promise<Handoff[]> {
+async function handoffsHere(
+  view: Reads<'store' | 'place'>,
+  branches: Branches,
+  task: Item<'task'> | undefined,
+  live: Account[],
+): Promise<Handoff[]> {
   const { items } = view.store;
-  const live = await liveDrafts(view);
   const [latest] = task
     ? items.list({ kinds: ['handoff', 'summary'], states: ['accepted', 'active', 'pending'], task: task.id, limit: 1 })
     : [];
@@ -160,11 +208,10 @@ async function handoffsHere(view: View, branches: Branches, task: Item<'task'> |
     ...accepted,
   ];
   const found: Handoff[] = [];
-  for (const handoff of [...live, ...stored.filter(({ id }) => !live.some((draft) => draft.id === id))]) {
+  for (const handoff of withLiveDrafts(view.store, live, stored).sort((a, b) => b.updated - a.updated)) {
     if ((handoff.data.to && !handoff.origin) || isOvertaken(items, handoff)) continue;
     const isOfTask = task !== undefined && handoff.data.task === task.id;
-    if (isOfTask || (await branches.isHere(handoff.where, handoff.created)))
-      found.push(withIntent(view.store.events, handoff));
+    if (isOfTask || (await branches.isHere(handoff.where, handoff.created))) found.push(handoff);
   }
   return found;
 }

@@ -6,7 +6,8 @@ import { OLD } from '../../continuity/freshness';
 import { groupRepeats } from '../../continuity/likeness';
 import { subjectTermsOf } from '../../continuity/relevance';
 import { isTrunk, nameOfLine } from '../../continuity/work-state';
-import type { Item, Lesson } from '../../model/items';
+import { isCurrent } from '../../model/describe';
+import type { Item, Lesson, Story } from '../../model/items';
 import { LESSON_KINDS } from '../../model/kinds';
 import { ago } from '../../model/text';
 import type { Reads } from '../view';
@@ -14,7 +15,9 @@ import type { Branches } from '../work/branches';
 import { CANDIDATES, relevant } from './relevant';
 
 /** So few are all worth a look, when nothing in particular is asked. */
-const FEW = { lessons: 6, failures: 3 };
+const FEW = { lessons: 6, failures: 3, rules: 4 };
+/** That of a good match. */
+const RULE_SCORE = 15;
 /** What a score is multiplied by once the memory has been held against the code. */
 const STANDING = { fresh: 1, moved: 1, changed: 0.8, gone: 0.3, unmerged: 0.8 };
 /** This many more are checked than are wanted, since checking may change their order. */
@@ -28,7 +31,20 @@ export async function recallLessons(
 ): Promise<Recall<Lesson>> {
   const { items } = view.store;
   const filter = { kinds: LESSON_KINDS, states: ['active'], ofRepository: true } as const;
-  const candidates = (await relevant(view, LESSON_KINDS, focus)).filter(({ item }) => item.data.state === 'active');
+  const candidates = (await relevant(view, LESSON_KINDS, focus)).filter(({ item }) => isCurrent(item));
+  // What the person laid down holds whatever the task is.
+  const rules = items.list({
+    kinds: ['constraint'],
+    states: ['active', 'proposed'],
+    standing: true,
+    limit: FEW.rules * Math.ceil(limit / 8),
+  });
+  for (const item of rules) {
+    const found = candidates.find((candidate) => candidate.item.id === item.id);
+    if (found) found.score = (found.score ?? 0) + RULE_SCORE;
+    else candidates.push({ item, reason: 'a standing rule', score: RULE_SCORE });
+  }
+  candidates.sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
   const isOpenEnded = focus.texts.length + focus.paths.length + focus.carried.length === 0;
   const newest = focus.isSpecific ? [] : items.list({ ...filter, limit: FEW.lessons + 1 });
   if (isOpenEnded || newest.length <= FEW.lessons) {
@@ -43,7 +59,11 @@ export async function recallLessons(
     groups.slice(0, limit + SPARE).map(([first]) => checkLesson(view, branches, first!)),
   );
 
-  const all = isOpenEnded ? items.count(filter) - (candidates.length - groups.length) : groups.length;
+  const all = isOpenEnded
+    ? items.count(filter) +
+      rules.filter(({ data }) => data.state === 'proposed').length -
+      (candidates.length - groups.length)
+    : groups.length;
   return { found: checked, more: Math.max(0, all - checked.length) };
 }
 
@@ -57,7 +77,10 @@ export async function checkLesson(
   // Whatever lay uncommitted on the main line has no bearing on whether that line has reached this branch.
   const edits = isTrunk(where.branch) ? {} : data.edits;
   // What lies in the checkout came with the work that it is about.
-  const isUnmerged = origin !== 'git' && (await branches.whereaboutsOf(where, created, edits)) === 'elsewhere';
+  const isUnmerged =
+    origin !== 'git' &&
+    data.prompt === undefined &&
+    (await branches.whereaboutsOf(where, created, edits)) === 'elsewhere';
   const freshness = isUnmerged ? undefined : await view.fates.freshnessOf({ ...data, commit: where.commit });
   const weight = isUnmerged ? STANDING.unmerged : STANDING[freshness?.state ?? 'fresh'];
   const marks = [
@@ -138,14 +161,18 @@ export async function recallSummary(
   view: Reads<'store' | 'place' | 'now' | 'tree' | 'fates'>,
   branches: Branches,
   request: string,
-): Promise<Recalled<Item<'summary'>> | undefined> {
+): Promise<Recalled<Item<'summary'> | Story> | undefined> {
   const found = await relevant(
     view,
-    ['summary'],
+    ['summary', 'story'],
     { texts: [request], paths: [], carried: [], isSpecific: true },
     Math.min(2, subjectTermsOf(request).length),
   );
-  const best = found.find(({ item }) => view.store.items.get(item.data.task, 'task')?.data.state !== 'active');
+  const best = found.find(({ item }) =>
+    item.kind === 'story'
+      ? item.data.outcome !== 'open'
+      : view.store.items.get(item.data.task, 'task')?.data.state !== 'active',
+  );
   return best && (await branches.whereaboutsOf(best.item.where, best.item.created, {})) !== 'elsewhere'
     ? best
     : undefined;

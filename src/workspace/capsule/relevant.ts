@@ -42,7 +42,7 @@ export async function lessonsAbout(
   if (paths.length === 0) return [];
   const { items } = view.store;
   const { files } = await view.tree();
-  const filter = { kinds: LESSON_KINDS, states: ['active'], limit };
+  const filter = { kinds: LESSON_KINDS, states: ['active', 'proposed'], limit };
   const lessons = items.list({ ...filter, paths: unique(paths.flatMap(withFolders)) });
   const strays = items
     .list({ ...filter, paths: paths.flatMap((file) => movedKeysOf(file, files.get(file))) })

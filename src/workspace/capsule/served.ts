@@ -2,26 +2,27 @@
 import { hashesOf, type Line, revisionOf } from '../../continuity/capsule/fit';
 import type { NewRecord } from '../../model/record';
 import type { Session } from '../../model/session';
+import type { Caller } from '../call';
 import type { Reads } from '../view';
 
 const EVENTS_SEARCHED = 200;
 
-export function servedRecord(lines: readonly Line[], isWhole: boolean): NewRecord {
+export function servedRecord(lines: readonly Line[], isWhole: boolean, subagent?: string): NewRecord {
   const hashes = hashesOf(lines);
   return {
     kind: 'served',
-    body: isWhole ? { lines: hashes, revision: revisionOf(hashes), reset: true } : { lines: hashes },
+    body: isWhole ? { lines: hashes, revision: revisionOf(hashes), reset: true } : { lines: hashes, subagent },
   };
 }
 
 /** Line hashes by key: the session's last whole capsule, and all that was added to it. */
 export function servedTo(
   { store, place }: Reads<'store' | 'place'>,
-  session: string | undefined,
+  { session, subagent }: Caller,
 ): Record<string, string> {
   const events = store.events
     .latest(place.checkout, 'served', EVENTS_SEARCHED)
-    .filter(({ by }) => by.session === session);
+    .filter(({ by, body }) => by.session === session && body.subagent === subagent);
   const from = Math.max(
     0,
     events.findLastIndex(({ body }) => body.reset),

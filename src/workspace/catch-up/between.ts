@@ -2,7 +2,7 @@ import type { Between } from '../../continuity/failures';
 import type { Event } from '../../model/events';
 import { LIMITS } from '../../model/limits';
 import { unique } from '../../model/text';
-import { changesBetween } from '../../repo/history';
+import { changesBetween, type FileChange } from '../../repo/history';
 import { diffOf } from '../capture/diffs';
 import type { Reads } from '../view';
 
@@ -33,9 +33,22 @@ export async function between(
   const acts = (run: Event<'run'>): boolean => run.body.steps.some((step) => step.role === 'work' && !step.check);
   const setup = [...runs, to].filter(sets);
   const commands = setup.length > 0 || changes.length > 0 || to.body.outcome === 'fail' ? setup : runs.filter(acts);
+  // A change that made a passing tree fail, or that was the only one, and is gone again, was an attempt.
+  const earlier = store.events.treeBefore(to.where.checkout, firstId, (first ?? before)?.digest);
+  const isBack = ({ path, after: blob }: FileChange): boolean =>
+    before !== undefined &&
+    path in before.changed &&
+    before.head === after?.head &&
+    (!(path in after!.changed) || (earlier?.changed[path] === blob && earlier.digest === after?.digest));
+  const isUndone = to.body.outcome === 'pass' && changes.length > 0 && changes.every(isBack);
+  const files = changes.slice(0, KEPT.files).map((change) => change.path);
+  const attempt = changes.map((change) => ({ ...change, before: change.after, after: change.before }));
   return {
+    undone: isUndone
+      ? { files, commands: [], diff: await diffOf({ checkout, contents }, attempt, LIMITS.attemptDiff) }
+      : undefined,
     isKnown: before?.digest !== undefined && (changes.length > 0 || before.digest === after?.digest),
-    files: changes.slice(0, KEPT.files).map((change) => change.path),
+    files,
     commands: unique(commands.map((run) => run.body.command)).slice(-KEPT.commands),
     diff: await diffOf(
       { checkout, contents },

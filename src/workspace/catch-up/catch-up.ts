@@ -1,6 +1,6 @@
 /**
- * Draws the consequences of the evidence that watchers have appended: events into sessions, runs into failures, ended
- * sessions into drafts. What it concludes has derived ids, so it is safe to repeat, and to do in several processes at once.
+ * Draws the consequences of the evidence that watchers have appended: events into sessions, runs into failures, prompts
+ * into rules, ended sessions into stories and drafts. What it concludes has derived ids, so it is safe to repeat, and to do in several processes at once.
  */
 import { CtxError, explain } from '../../model/errors';
 import type { NewRecord } from '../../model/record';
@@ -12,6 +12,8 @@ import { Fates } from '../items/anchors';
 import type { View } from '../view';
 import { stampAll, write } from '../write';
 import { storeDrafts } from './drafts';
+import { closeFinishedWork } from './finished';
+import { proposeRules } from './rules';
 import { settleRuns } from './runs';
 import { placeInSessions } from './sessions';
 
@@ -31,7 +33,9 @@ export async function catchUp(call: Call): Promise<View> {
     // A preview may have concluded these in the same database, and could not write them.
     if (!call.isReadOnly) await conclude(store.held());
     await settleRuns(view, conclude);
+    await proposeRules(view, conclude);
     await storeDrafts(view, conclude);
+    await conclude(await closeFinishedWork(view));
   } catch (error) {
     if (!(error instanceof CtxError)) throw error;
     call.warn(`Recent work is not taken into account yet: ${explain(error)}`);

@@ -1,23 +1,51 @@
-/** Stores the draft handoff of each session that has ended unfinalized, so that it outlives that session's evidence. */
-import { replaceHandoffs } from '../../continuity/handoffs';
+/** Stores the story and the draft handoff of each session that has ended unfinalized, so that they outlive its evidence. */
+import { draftIdOf, leftBy, replaceHandoffs } from '../../continuity/handoffs';
 import { derivedId } from '../../model/ids';
+import { revise } from '../../model/items';
 import type { NewRecord } from '../../model/record';
+import type { Store } from '../../store/store';
 import type { View } from '../view';
-import { deriveDraft, needsDraft, pendingHandoffsOn, recordOfDraft } from '../work/drafts';
+import { type Account, accountOf } from '../work/account';
+import { needsDraft, pendingHandoffsOn, recordOfDraft, recordOfStory, storyVersionOf } from '../work/drafts';
 
 export async function storeDrafts(view: View, conclude: (records: NewRecord[]) => Promise<void>): Promise<void> {
   const { store, place, now } = view;
   for (const session of store.sessions.undrafted(now)) {
     // Today's tree says nothing of another checkout's work.
     const there = session.where.checkout === place.checkout ? view : { ...view, place: { checkout: '' } };
-    const draft = needsDraft(store.items, session) ? await deriveDraft(there, session) : undefined;
-    if (draft) {
-      const record = recordOfDraft(store.items, session, draft);
-      const older = pendingHandoffsOn(store, draft.where).filter((other) => other.updated <= draft.updated);
-      const replaced = replaceHandoffs(older, { id: draft.id, task: draft.data.task, draft: true });
-      await conclude([record, ...replaced.map((change) => ({ ...change, id: derivedId(record.id, change.of!) }))]);
-    }
+    const isStored = store.items.isKnown(storyVersionOf(session)) || store.items.isForgotten(draftIdOf(session));
+    const account = isStored ? undefined : await accountOf(there, session);
+    if (account) await conclude([...recordOfStory(store.items, account), ...recordsOfDraft(store, account)]);
     store.sessions.markDrafted(session.id);
     store.addWork(1);
   }
+}
+
+function recordsOfDraft(store: Store, { session, draft, story }: Account): NewRecord[] {
+  const { outcome } = story.data;
+  if (!needsDraft(store.items, session)) return [];
+  const record = recordOfDraft(store.items, session, draft);
+  const older = pendingHandoffsOn(store, draft.where).filter(
+    ({ id, updated }) => id !== draft.id && updated <= draft.updated,
+  );
+  // Work that this session was told to continue, and did, is now in its account. What it left aside still waits.
+  const carriedOn = older.filter(
+    (other) =>
+      session.takenOver.includes(other.id) &&
+      other.data.files.every((file) => draft.data.files.includes(file) || draft.data.snapshot.files[file]) &&
+      other.data.files.some((file) => draft.data.files.includes(file)) &&
+      (leftBy(other).length === 0 || story.data.said.length + story.data.left.length > 0),
+  );
+  const replaced = [
+    ...carriedOn.map((other) => revise(other, { state: 'superseded' })),
+    ...(outcome === 'open'
+      ? replaceHandoffs(
+          older.filter((other) => !carriedOn.includes(other)),
+          { task: draft.data.task, draft: true },
+        )
+      : []),
+  ].map((change) => ({ ...change, id: derivedId(record.id, change.of!) }));
+  if (outcome === 'open') return [record, ...replaced];
+  const isWorthKeeping = outcome === 'dropped' || store.items.get(draft.id) !== undefined;
+  return [...(isWorthKeeping ? [{ ...record, body: { ...record.body, state: 'superseded' } }] : []), ...replaced];
 }

@@ -15,7 +15,7 @@ const RUNS_AT_ONCE = 2_000;
 export async function settleRuns(view: View, conclude: (records: NewRecord[]) => Promise<void>): Promise<void> {
   const { store } = view;
   store.events.unsettleAfterLateRuns();
-  for (let runs; (runs = store.events.unsettledRuns(RUNS_AT_ONCE)).length > 0;) {
+  for (let runs; (runs = store.events.unsettled('run', RUNS_AT_ONCE)).length > 0;) {
     await conclude([...(await new Settlement(view).of(runs)), ...closeGaps(store, runs)]);
     store.events.markSettled(runs.map((run) => run.id));
     store.addWork(runs.length);

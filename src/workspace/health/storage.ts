@@ -150,7 +150,7 @@ async function checkMirror(workspace: Workspace): Promise<Check> {
 }
 
 async function scanJournals(workspace: Workspace): Promise<Scan> {
-  return scanFolders((await workspace.journals()).flatMap((journal) => [journal.records, journal.evidence]));
+  return scanFolders((await workspace.journals()).flatMap((journal) => Object.values(journal.parts)));
 }
 
 function scanFolders(folders: readonly RecordFolder[]): Scan {

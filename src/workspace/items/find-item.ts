@@ -6,7 +6,7 @@ import { isNoteScope } from '../../model/origin';
 import { oneLine } from '../../model/text';
 import type { ItemQueries } from '../../store/item-queries';
 import type { View } from '../view';
-import { liveDrafts } from '../work/drafts';
+import { liveAccounts, liveDraftsIn } from '../work/drafts';
 
 /** Takes an id as it is printed: whole or short, in brackets or not, in either letter case. */
 export function matchItems(items: ItemQueries, typed: string): Item[] {
@@ -14,13 +14,19 @@ export function matchItems(items: ItemQueries, typed: string): Item[] {
   return id.length >= SHORT_ID_LENGTH ? items.withIdEnding(id) : [];
 }
 
-/** Finds a stored item, or the draft handoff of a session that is still open. */
+/** Finds a stored item, or the draft or story of a session that is still open. */
 export async function findItem(view: View, typed: string): Promise<Item> {
   const id = endingOf(typed);
   let items = matchItems(view.store.items, id);
-  if (id.length >= SHORT_ID_LENGTH && items.every((item) => item.kind === 'handoff' && item.data.draft)) {
-    const live = (await liveDrafts(view)).filter((draft) => draft.id.endsWith(id));
-    if (live.length > 0) items = live;
+  if (
+    id.length >= SHORT_ID_LENGTH &&
+    items.every((item) => item.kind === 'story' || (item.kind === 'handoff' && item.data.draft))
+  ) {
+    const accounts = await liveAccounts(view);
+    const live = [...liveDraftsIn(view.store.items, accounts), ...accounts.map(({ story }) => story)].filter((item) =>
+      item.id.endsWith(id),
+    );
+    if (live.some(({ kind }) => kind === 'handoff' || items.length === 0)) items = live;
   }
   if (items.length > 1) {
     throw new CtxError('usage', `id: ${id} fits ${items.map((item) => item.id).join(' and ')}.`, 'Give the whole id.');

@@ -1,4 +1,6 @@
 /** Erases items, with what repeats their words and the evidence behind them. */
+import { draftIdOf } from '../../continuity/handoffs';
+import { storyIdOf } from '../../continuity/story/story';
 import { isLesson } from '../../model/describe';
 import { shortId } from '../../model/ids';
 import type { Item } from '../../model/items';
@@ -53,8 +55,20 @@ function idsBoundTo({ store: { items, events, sessions }, now }: Reads<'store' |
         .list({ kinds: ['summary'], task: item.data.task })
         .filter(({ data }) => data.handoff === item.id);
       const session = item.data.draft ? sessions.get(item.data.session, now) : undefined;
-      return [item.id, ...summaries.map(({ id }) => id), ...(session?.events.map(({ id }) => id) ?? [])];
+      const story = item.data.draft && item.data.session ? [storyIdOf(item.data.session)] : [];
+      return [item.id, ...story, ...summaries.map(({ id }) => id), ...(session?.events.map(({ id }) => id) ?? [])];
     }
+    case 'story':
+      return [
+        item.id,
+        draftIdOf({ id: item.data.session }),
+        ...(sessions.get(item.data.session, now)?.events.map(({ id }) => id) ?? []),
+      ];
+    case 'constraint':
+      // The start of a session repeats the start of its prompt.
+      return item.data.prompt
+        ? [item.id, item.data.prompt, ...events.mentioning(JSON.stringify(item.data.text).slice(1, -1))]
+        : [item.id];
     default:
       return [item.id];
   }

@@ -58,7 +58,10 @@ export async function chooseOutgoing(
       }
       const item = view.store.items.get(subjectOf(record));
       const isPrivate =
-        isRelated(item?.origin) || isNoteScope(item?.origin) || (record.body.promotedTo ?? 'team') !== 'team';
+        record.isPrivate ||
+        isRelated(item?.origin) ||
+        isNoteScope(item?.origin) ||
+        (record.body.promotedTo ?? 'team') !== 'team';
       if (!item || isPrivate || view.store.shared.isWithdrawn(origin, record)) continue;
       const reason = obstacleTo(view, record, item) ?? waitFor(record, view.place.branch, branches);
       if (reason) hold(reason);

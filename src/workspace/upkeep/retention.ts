@@ -13,6 +13,8 @@ export async function expireDurable(call: Call, store: Store, policy: Policy): P
     const days = policy.retentionOf(kind, 'keeping');
     return days === Infinity || policy.obstacle ? [] : store.items.idleSince(kind, Date.now() - days * DAY);
   });
+  if (!policy.obstacle)
+    ids.push(...store.items.unacceptedSince(Date.now() - policy.retentionOf('story', 'keeping') * DAY));
   if (ids.length === 0) return false;
   const tombstones = batchesOf(ids, LIMITS.tombstoneIds).map((some) => ({
     kind: 'tombstone',

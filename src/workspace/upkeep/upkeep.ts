@@ -96,7 +96,7 @@ export async function eraseForgotten(workspace: Workspace, store: Store): Promis
   return withMaintenanceLock(journals[0], () => {
     const forgotten = store.forgottenIds();
     const folders = [
-      ...journals.flatMap((one) => [one.records, one.evidence, one.damaged]),
+      ...journals.flatMap((one) => [...Object.values(one.parts), one.damaged]),
       ...inboxOrigins(journal).map((origin) => inboxOf(journal, origin)),
       ...mirrors.map((mirror) => mirror.records),
     ];
@@ -122,7 +122,7 @@ async function adoptStandIn(workspace: Workspace): Promise<boolean> {
   const [journal, standIn] = await workspace.journals();
   if (!journal || !standIn) return false;
   journal.create();
-  for (const part of ['records', 'evidence'] as const) {
+  for (const part of ['records', 'stories', 'evidence'] as const) {
     for (const name of standIn[part].list()) {
       const lines = standIn[part].read(name);
       if (lines) journal[part].publish(lines, name);
@@ -138,15 +138,11 @@ async function adoptStandIn(workspace: Workspace): Promise<boolean> {
 /** Packs small files and expires old evidence. Returns whether it did either. */
 function tidy(journal: Journal, store: Store, policy: Policy): boolean {
   // An unreadable policy may ask for longer.
-  const mayExpire = store.events.unsettledRuns(1).length === 0 && !policy.obstacle;
+  const mayExpire = !store.events.hasUnsettled() && !policy.obstacle;
   const expired = mayExpire
     ? expiredFilesOf(journal.evidence, Date.now() - policy.retentionOf('evidence', 'keeping') * DAY)
     : [];
-  const folders = [
-    journal.records,
-    journal.evidence,
-    ...inboxOrigins(journal).map((origin) => inboxOf(journal, origin)),
-  ];
+  const folders = [...Object.values(journal.parts), ...inboxOrigins(journal).map((origin) => inboxOf(journal, origin))];
   const packs = folders.flatMap((folder) =>
     smallFilesOf(folder, folder === journal.evidence).map((names) => ({ folder, names })),
   );

@@ -1,5 +1,5 @@
 /** Which remembered work belongs on the branch that is checked out. */
-import { isSameLine, type OpenTask } from '../../continuity/work-state';
+import { isSameLine, type OpenTask, workStateOf } from '../../continuity/work-state';
 import type { Item } from '../../model/items';
 import { ELSEWHERE } from '../../model/origin';
 import type { Place } from '../../model/record';
@@ -72,7 +72,15 @@ export class Branches {
     const landed = others
       .filter((_, index) => standings[index] === 'landed')
       .map((task) => ({ ...this.open(task), landedFrom: task.where.branch ?? 'a detached checkout' }));
-    return { here: [...own, ...landed], elsewhere: others.filter((_, index) => standings[index] !== 'landed') };
+    // Work that was merged with nothing next and nothing wanting is over.
+    const isLeft = (open: OpenTask): boolean => {
+      const { next, gaps, status, unverified } = workStateOf(open);
+      return next !== '' || gaps.length + unverified.length > 0 || status === 'blocked' || open.handoff !== undefined;
+    };
+    return {
+      here: [...own, ...landed.filter(isLeft)],
+      elsewhere: others.filter((_, index) => standings[index] !== 'landed'),
+    };
   }
 
   open(task: Item<'task'>): OpenTask {

@@ -60,6 +60,6 @@ export function taskRecord(
   // With its title, a task from elsewhere stays whole here when its records leave the checkout.
   if (typeof task !== 'string')
     return { id: task.id, record: revise(task, { title: task.origin && task.data.title, ...placed }, add) };
-  const record = create('task', newId(), { title: titleOf(task), ...placed });
+  const record = create('task', newId(), { title: titleOf(task), isImplied: true, ...placed });
   return { id: record.id, record: { ...record, add } };
 }

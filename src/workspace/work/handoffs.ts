@@ -1,17 +1,30 @@
 /** Handoffs as people review them: the stored ones, and the drafts of sessions that are still open. */
 import { type Row, rowOf } from '../../continuity/facts';
-import type { Handoff } from '../../continuity/handoffs';
+import { type Handoff, leftBy } from '../../continuity/handoffs';
 import type { Snapshot } from '../../continuity/snapshot';
+import type { Telling } from '../../continuity/story/story';
 import { CtxError } from '../../model/errors';
 import { shortId } from '../../model/ids';
 import { type Changes, revise } from '../../model/items';
 import type { NewRecord } from '../../model/record';
 import { findItem } from '../items/find-item';
 import type { Reads, View } from '../view';
-import { liveDrafts, recordOfDraft, withIntent } from './drafts';
+import { liveAccounts, recordOfDraft, recordOfStory, withLiveDrafts, withStory } from './drafts';
 
 export type HandoffRow = Row &
-  Omit<Handoff['data'], 'edits' | 'session' | 'task' | 'snapshot'> & { agent: string; isLive: boolean };
+  Omit<Handoff['data'], 'edits' | 'session' | 'task' | 'snapshot'> & {
+    agent: string;
+    isLive: boolean;
+    /** From a draft's story: what is left, the agent's best sentences, and the session's commits and dead ends. */
+    left: string[];
+    said: string[];
+    commits: Telling['commits'];
+    deadEnds: string[];
+    /** The id of its task. */
+    taskId?: string;
+  };
+
+const SENTENCES_SHOWN = 3;
 
 /** Stored handoffs, after the drafts of the sessions that are still open. */
 export async function handoffRows(
@@ -20,25 +33,37 @@ export async function handoffRows(
   limit: number,
 ): Promise<{ items: HandoffRow[]; total: number }> {
   const { items } = view.store;
-  const live = await liveDrafts(view);
+  const live = await liveAccounts(view);
   const filter = { kinds: ['handoff'], states, sharedOn: states && (view.place.branch ?? '') } as const;
   const found = items.list({ ...filter, limit });
-  const stored = found.filter(({ id }) => !live.some((draft) => draft.id === id));
-  const rows = [...live, ...stored].slice(0, limit).map((handoff) => handoffRowOf(view, handoff));
-  return {
-    items: rows,
-    total: live.length + items.count(filter) - (found.length - stored.length),
-  };
+  const all = withLiveDrafts(view.store, live, found);
+  return { items: all.slice(0, limit).map(handoffRowOf), total: all.length + items.count(filter) - found.length };
 }
 
-export function handoffRowOf(view: Reads<'store'>, handoff: Handoff): HandoffRow {
-  const { edits, session, task, snapshot, ...data } = withIntent(view.store.events, handoff).data;
-  return { ...rowOf(handoff), ...data, agent: handoff.by.agent, isLive: handoff.heads.length === 0 };
+export function handoffRowOf(handoff: Handoff): HandoffRow {
+  const { edits, session, task, snapshot, ...data } = handoff.data;
+  const { said = [], commits = [], deadEnds = [] } = handoff.story?.data ?? {};
+  return {
+    ...rowOf(handoff),
+    ...data,
+    agent: handoff.by.agent,
+    isLive: handoff.heads.length === 0,
+    taskId: task,
+    left: leftBy(handoff),
+    said: data.isEdited
+      ? []
+      : said
+          .slice(0, SENTENCES_SHOWN)
+          .sort((a, b) => a.order - b.order)
+          .map(({ text }) => text),
+    commits,
+    deadEnds,
+  };
 }
 
 export async function findHandoff(view: View, id: string): Promise<Handoff> {
   const item = await findItem(view, id);
-  if (item.kind === 'handoff') return item;
+  if (item.kind === 'handoff') return withStory(view.store, item);
   throw new CtxError(
     'usage',
     `id: ${shortId(item.id)} is a ${item.kind}, not a handoff.`,
@@ -55,11 +80,31 @@ export function reviseHandoff(
   const session = view.store.sessions.get(handoff.data.session, view.now);
   if (handoff.heads.length > 0 || !session) return [revise(handoff, changes)];
   const stored = recordOfDraft(view.store.items, session, handoff);
-  return [stored, revise({ ...handoff, heads: [stored.id] }, changes)];
+  // Its story is stored with it, since a draft that has been reviewed is not derived again.
+  const story = handoff.story ? recordOfStory(view.store.items, { session, story: handoff.story }) : [];
+  return [...story, stored, revise({ ...handoff, heads: [stored.id] }, changes)];
 }
 
 export async function findSnapshot(view: View, typed: string): Promise<{ id: string; snapshot: Snapshot }> {
   const item = await findItem(view, typed);
   if (item.kind === 'handoff' || item.kind === 'task') return { id: item.id, snapshot: item.data.snapshot };
   throw new CtxError('usage', `id: ${shortId(item.id)} is a ${item.kind}.`, 'Name a handoff or a task.');
+}
+
+/** Takes a handoff out of the capsule, with its summary and story, and the task that it alone had brought into being. */
+export function discarding(view: Reads<'store' | 'now'>, handoff: Handoff): NewRecord[] {
+  const { items } = view.store;
+  const retired = { state: 'stale', retiredBecause: 'its handoff was discarded' } as const;
+  const task = items.get(handoff.data.task, 'task');
+  const summaries = items
+    .list({ kinds: ['summary'], task: handoff.data.task, limit: 50 })
+    .filter(({ data }) => data.handoff === handoff.id);
+  const isLast =
+    task?.data.isImplied &&
+    items.list({ kinds: ['handoff'], states: ['pending'], task: task.id }).every(({ id }) => id === handoff.id);
+  return [
+    ...reviseHandoff(view, handoff, { state: 'discarded' }),
+    ...summaries.map((summary) => revise(summary, retired)),
+    ...(isLast ? [revise(task, retired)] : []),
+  ];
 }

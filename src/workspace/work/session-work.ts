@@ -2,11 +2,13 @@
 import { failureIdOf } from '../../continuity/failures';
 import { runsOf, touchedFiles } from '../../continuity/sessions';
 import { type Snapshot, snapshotOf } from '../../continuity/snapshot';
+import type { Telling } from '../../continuity/story/story';
 import type { TreeState } from '../../model/events';
 import { LIMITS } from '../../model/limits';
 import type { Session } from '../../model/session';
-import { unique } from '../../model/text';
-import { changesBetween, committedHereSince } from '../../repo/history';
+import { oneLine, unique } from '../../model/text';
+import type { Checkout } from '../../repo/checkout';
+import { changesBetween, commitsBetween, committedHereSince } from '../../repo/history';
 import type { ItemQueries } from '../../store/item-queries';
 import type { Reads } from '../view';
 
@@ -34,10 +36,34 @@ export async function editsOf(
   const theirs = new Set(session && store.sessions.editedBeside(session));
   for (const { path, after } of await changesBetween(checkout, from, end)) {
     const isOwn =
-      path in end.changed || (path in from.changed && from.head === end.head) || (committed?.includes(path) ?? true);
+      path in end.changed ||
+      (path in from.changed && from.head === end.head) ||
+      (committed?.some(({ files }) => files.includes(path)) ?? true);
     if (edits.has(path) || (isOwn && !theirs.has(path))) edits.set(path, after);
   }
   return new Map([...edits].filter(([path]) => !policy.excludesPath(path)).slice(0, LIMITS.changedFiles));
+}
+
+/** The commits that hold a session's work, as they stood at its end. */
+export async function commitsOf(
+  checkout: Checkout,
+  session: Session,
+  head: string | undefined,
+  edited: readonly string[],
+): Promise<Telling['commits']> {
+  const from = session.events[0]?.where.commit;
+  if (head === undefined || head === from) return [];
+  const [made = [], standing] = await Promise.all([
+    committedHereSince(checkout, session.began),
+    commitsBetween(checkout, from, head),
+  ]);
+  const hasCommitted = runsOf(session).some(({ body }) => /\bgit\b.*\bcommit\b/.test(body.command));
+  return made
+    .filter(
+      ({ id, files }) =>
+        standing.has(id) && (files.some((file) => edited.includes(file)) || (hasCommitted && edited.length === 0)),
+    )
+    .map(({ id, subject }) => ({ id: id.slice(0, 7), subject: oneLine(subject, 120) }));
 }
 
 export function knownBlobs(edits: ReadonlyMap<string, string | undefined>): Record<string, string> {

@@ -3,7 +3,15 @@ import { HOOK_SECONDS, hookCommand, hookEntries, shCommand, windowsCommand } fro
 import { firstPresent, homeFrom, type Host, type Scope, withCommonSkills } from '../host';
 import type { JsonObject } from '../settings/entry';
 
-const EVENTS = ['sessionStart', 'userPromptSubmitted', 'postToolUse', 'preCompact', 'agentStop', 'sessionEnd'];
+const EVENTS = [
+  'sessionStart',
+  'userPromptSubmitted',
+  'postToolUse',
+  'subagentStart',
+  'preCompact',
+  'agentStop',
+  'sessionEnd',
+];
 const home = (): string => homeFrom('COPILOT_HOME', '.copilot');
 const folder = (project: Scope): string => (project ? join(project, '.github') : home());
 

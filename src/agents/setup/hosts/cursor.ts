@@ -10,6 +10,7 @@ const EVENTS = [
   'postToolUse',
   'postToolUseFailure',
   'afterFileEdit',
+  'afterAgentResponse',
   'preCompact',
   'stop',
   'sessionEnd',

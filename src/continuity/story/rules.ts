@@ -1,0 +1,130 @@
+/** Finds the standing instructions and corrections in a prompt. A wrong one reaches every later session, so doubt means no. */
+import { unique } from '../../model/text';
+import { splitLine, withoutMarkup } from './sentences';
+import { typedLines } from './typed';
+
+const LONGEST_RULE = 240;
+const RULES_OF_A_PROMPT = 5;
+/** A longer prompt is a plan or an issue, whose musts and don'ts are about that one task. */
+const LONGEST_CHAT_PROMPT = 1_200;
+
+const LEAD =
+  /^(?:(?:no+|nope|ok(?:ay)?|yes|yeah|also|and|but|oh|btw|by the way|please|pls|hey|actually|again|just|fyi|important|note|reminder|one more thing|thanks?|wait|ugh|careful|heads up)\b[\s,.!:;–—-]*)+/i;
+export const FOR_THE_MOMENT =
+  /\b(?:yet|for now|for the (?:moment|time being)|right now|this time|just (?:this )?once|at the moment|today|for this (?:one|pr|commit|change|task|session|run)|until (?:i|we)|in this (?:case|pr|commit|change))\b/i;
+
+/** Says of itself that it lasts. */
+const LASTS =
+  /\b(?:from now on|from here on|going forward|in (?:the )?future|next time|as a (?:general )?rule|rule of thumb|(?:house|general|golden|ground|team|new) rule|by convention|(?:our|the|team|project|repo|house) (?:convention|policy|rule|standard|style)s? (?:is|are|here)|i(?:'ve| have)? (?:already )?told you|i keep telling you|how many times|for future reference|(?:keep|bear) in mind|under no circumstances|no exceptions)\b|^(?:rule|convention|policy):|^remember(?: that|[,:]| to (?:always|never)| we| the| this)/i;
+const DO = String.raw`(?!\w+(?:[^su]s|ed)\b|mind\b|been\b|seen\b|heard\b|said\b|had\b|got\b|saw\b|was\b|the\b|an?\b)[a-z]+`;
+const ALWAYS = new RegExp(
+  String.raw`(?:^|[,;:—–-] |\b(?:you|we|please|and|but|so) (?:should |must |need to |have to |can )?|\b(?:should|must) )(?:always|never(?: ever)?) ${DO}`,
+  'i',
+);
+const ORDER = String.raw`(?:use|run|add|update|keep|put|write|ask|check|make sure|bump|include|regenerate|prefix|mention|tell|call|wrap|do not|don'?t|you (?:must|need|should|have))`;
+const EACH_TIME = new RegExp(
+  String.raw`^(?:whenever|every ?time|any ?time|each time|(?:before|after) (?:every|each|any|you (?:commit|push|merge)|committing|pushing|merging)|when you)\b[^?]*\b${ORDER}\b|^${ORDER}\b.*\b(?:whenever|every ?time|(?:before|after|for|on|in|with) (?:every|each|any) (?:new )?(?:commit|push|pr|change|merge|release|edit))\b`,
+  'i',
+);
+const FORBIDS =
+  /^(?:do not|don'?t|stop \w+ing|quit \w+ing|avoid|no more|you (?:must not|mustn'?t|should not|shouldn'?t|can'?t|may not))\b/i;
+/** Makes a prohibition or a preference general. */
+const EVERYWHERE =
+  /\b(?:ever|everywhere|anywhere|throughout|(?:in|for|across|to) (?:this|the|our) (?:whole |entire )?(?:repo|repository|codebase|code base|project|team)|by hand|manually|directly|generated|vendored|off.limits|we (?:use|don'?t|do not|prefer|only|keep))\b/i;
+const WE_DO =
+  /(?:^|[,;:] |\b(?:because|since) )we (?:only |always |never |don'?t |do not )?(?:use|support|prefer|allow|follow|squash|target|require|keep|name|write|put|commit)\b/i;
+const PREFERS =
+  /^(?:i (?:always |generally |usually )?prefer|prefer|stick (?:to|with)|favou?r)\b|^i (?:don'?t|do not) (?:like|want) \w+s\b.*\bin\b/i;
+const THIS_NOT_THAT =
+  /^(?:use|it'?s) \S+(?: \S+){0,2}?(?: here)?(?:, not|,? and not| instead of| rather than|, never) \S+(?: \S+){0,3}$/i;
+const MUST_OF_ALL =
+  /^(?:(?:all|every|each|any|new) [\w -]{1,40}?|(?!this|its|it |has|was|yes)(?:[\w-]+ ){0,2}?[a-z]+[^su]s) (?:(?:must|should|ha(?:ve|s) to|needs?(?: to)?) (?:always|never|not|go|be|have|use|live|follow|start|stay|include|get|an?)\b|(?:go|goes|live|lives|belong|belongs) (?:in|under|through|next to)\b)/i;
+const ONE_THING =
+  /\b(?:this|that|these|those) (?!repo|project|code ?base|team)\w+|\b(?:the|my) (?:first|second|last|other)\b|\bline \d/i;
+const REPORT =
+  /\b(?:used to|i (?:never|always|thought|think|guess)|it (?:never|always)|seems?|maybe|probably|i wonder)\b/i;
+
+export function rulesIn(prompt: string): string[] {
+  const isDocument = prompt.length > LONGEST_CHAT_PROMPT || /^#{1,3} /m.test(prompt);
+  const rules = typedLines(prompt).flatMap((line) => {
+    const sentences = splitLine(withoutMarkup(line).replace(/^[-*•] |^\d+[.)] /, ''));
+    return sentences.flatMap((sentence, index) => {
+      if (!isRule(sentence) || (isDocument && !/\bfrom now on|going forward/i.test(sentence))) return [];
+      // Its reason is worth as much as the rule.
+      const reason = /^(?:it|they|that|those)(?:'s|'re| is| are| gets?| breaks?)\b[^?]*$/i.exec(
+        sentences[index + 1] ?? '',
+      )?.[0];
+      const rule = sentence.replace(LEAD, '');
+      return [reason && rule.length + reason.length < LONGEST_RULE ? `${rule} ${reason}` : rule];
+    });
+  });
+  return unique(rules).slice(0, RULES_OF_A_PROMPT);
+}
+
+export function isRule(sentence: string): boolean {
+  // Quoted words and code are what is spoken of, not what is said.
+  const text = sentence
+    .replace(LEAD, '')
+    .replaceAll('’', "'")
+    .replace(/"[^"]*"|“[^”]*”|`[^`]*`/g, 'x')
+    .replace(/[.!]+$/, '');
+  if (sentence.length > LONGEST_RULE || text.split(' ').length < 3 || /:$/.test(text) || FOR_THE_MOMENT.test(text))
+    return false;
+  if (
+    /\?$|^(?:why|what|how|where|which|who|should|does|did|is|are|do (?:you|we))\b/i.test(text) &&
+    !/^(?:can|could|would) you (?:please )?(?:always|never|stop)|^how many times/i.test(text)
+  )
+    return false;
+  if (LASTS.test(text)) return true;
+  if (REPORT.test(text) && !PREFERS.test(text)) return false;
+  if (ALWAYS.test(text) || EACH_TIME.test(text) || WE_DO.test(text)) return true;
+  if (FORBIDS.test(text) && EVERYWHERE.test(text)) return true;
+  if (ONE_THING.test(text)) return false;
+  return (
+    /^(?:stop|quit) (?!try|run|wait|work)\w+ing\b/i.test(text) ||
+    /^(?:do not|don'?t) (?:add|use|write|put|commit|push|mock|create|introduce) (?!the\b|it\b|an?\b|anything|them\b)/i.test(
+      text,
+    ) ||
+    PREFERS.test(text) ||
+    THIS_NOT_THAT.test(text) ||
+    MUST_OF_ALL.test(text) ||
+    /\b(?:is|are) (?:off.limits|forbidden|not allowed)\b|^no \w+(?: \w+)? (?:in|on) .*\b(?:ever|repo|codebase|project|code|messages|comments)\b/i.test(
+      text,
+    )
+  );
+}
+
+/** Whether a rule tells the agent to leave its files alone. */
+export function forbidsEditing(rule: string): boolean {
+  return /\b(?:never|not|don['’]?t|stop|avoid)\b[^.;,]{0,24}\b(?:edit|touch|modif|chang|writ|updat)|\bleave\b.*\balone\b|off.limits/i.test(
+    rule,
+  );
+}
+
+/** The files that a rule names by path, by a name that only one has, or as "the changelog". */
+export function filesOfRule(rule: string, files: Iterable<string>): string[] {
+  const words = new Set(
+    rule
+      .toLowerCase()
+      .split(/[^\w@./-]+/)
+      .map((word) => word.replace(/^\.\/|\.+$/g, '')),
+  );
+  const found = new Map<string, string[]>();
+  for (const file of files) {
+    const lower = file.toLowerCase();
+    const name = lower.slice(lower.lastIndexOf('/') + 1);
+    const folders = [...lower.matchAll(/\//g)].map(({ index }) => file.slice(0, index));
+    const folder = folders.find(
+      (one) => words.has(`${one.toLowerCase()}/`) || (one.includes('/') && words.has(one.toLowerCase())),
+    );
+    const stem = /^(changelog|changes|readme|history|license)\.\w+$/.exec(lower)?.[1];
+    const word =
+      [lower, name].find((one) => /[./]/.test(one) && words.has(one)) ??
+      (stem && rule.toLowerCase().includes(`the ${stem}`) ? stem : undefined);
+    if (word) found.set(word, [...(found.get(word) ?? []), file]);
+    else if (folder) found.set(folder, [folder]);
+  }
+  return [...found].flatMap(([word, paths]) =>
+    paths.length === 1 ? paths : paths.filter((path) => path.toLowerCase() === word),
+  );
+}

@@ -1,0 +1,13 @@
+/** The rows that tell a draft's story. Editing any of them edits the draft. */
+import type { HandoffRow } from '../../workspace/work/handoffs';
+import type { Project } from '../project';
+import { fact, type Node } from './node';
+
+export function storyNodes({ root }: Project, { id, left, said, commits, deadEnds }: HandoffRow): Node[] {
+  return [
+    ...left.flatMap((text) => fact('Left', text, 'circle-large-outline')),
+    ...said.flatMap((text) => fact('Said', text, 'comment')),
+    ...commits.flatMap((commit) => fact('Committed', commit.subject, 'git-commit', commit.id)),
+    ...deadEnds.flatMap((text) => fact('Tried', text, 'close')),
+  ].map((row) => ({ ...row, root, item: id, menu: 'told' }));
+}

@@ -1,0 +1,119 @@
+/** Puts together what one session did and meant, from its events and from Git. */
+import { firstLineWritten } from '../../continuity/failures';
+import { draftOf, type Handoff } from '../../continuity/handoffs';
+import { runsOf, statedRequest } from '../../continuity/sessions';
+import { lostFiles } from '../../continuity/snapshot';
+import { storyIdOf, tell } from '../../continuity/story/story';
+import { type Undone, undoneIn } from '../../continuity/story/undone';
+import { standingOf, verify } from '../../continuity/verification';
+import { isSameLine } from '../../continuity/work-state';
+import type { Event, TreeState } from '../../model/events';
+import type { Story } from '../../model/items';
+import { LIMITS } from '../../model/limits';
+import type { Session } from '../../model/session';
+import { listed, oneLine, unique } from '../../model/text';
+import { blobsAt } from '../../repo/history';
+import { diffOf } from '../capture/diffs';
+import type { Reads, View } from '../view';
+import { commitsOf, editsOf, failuresOf, knownBlobs, snapshotOfSession } from './session-work';
+
+export interface Account {
+  session: Session;
+  /** It waits for review only while the story's outcome is `open`. */
+  draft: Handoff;
+  story: Story;
+}
+
+/** Taking back is looked for in this many of a session's sights of the working tree. */
+const TREES_READ = 100;
+const DEAD_ENDS = 3;
+
+/** Undefined for a session that has neither done nor said anything, unless `isWanted`. */
+export async function accountOf(view: View, session: Session, isWanted = false): Promise<Account | undefined> {
+  const { store, place, checkout } = view;
+  const { events } = session;
+  // Only an open session can own what changed after its last event. For one that is over, that may be anybody's.
+  const seesToday = store.sessions.isLatest(session) && session.last.kind !== 'end' && isSameLine(session.where, place);
+  const lastSeen = events.findLast(hasTree);
+  const [start, end] = [
+    store.events.treeOf(session.baseline),
+    seesToday ? await view.tree() : store.events.treeAt(lastSeen),
+  ];
+  const before = start?.changed ?? {};
+  const edits = await editsOf(view, session, end);
+  const whole = snapshotOfSession(view, session, seesToday ? end : undefined);
+  const recent = new Set(events.filter(hasTree).slice(-TREES_READ));
+  const sights = events.map((event) => ({ event, tree: recent.has(event) ? store.events.treeAt(event) : undefined }));
+  const undone = undoneIn(sights, start).filter(({ file }) => end?.changed[file] === before[file]);
+  const stands = (file: string): boolean => !undone.some((one) => one.file === file);
+  // Work that has been reset since is no edit any more, but is what the handoff is there to save.
+  const lost = end
+    ? lostFiles(whole, end).filter((file) => before[file] !== whole.files[file]?.blob && stands(file))
+    : [];
+  const files = unique([...edits.keys(), ...lost]).filter(stands);
+  const failures = failuresOf(store.items, session);
+  const hasSpoken = events.some(({ kind }) => kind === 'said' || kind === 'todos');
+  if (files.length + undone.length + failures.length === 0 && !hasSpoken && !isWanted) return undefined;
+
+  const editedSince = !seesToday && events.some(({ kind, id }) => kind === 'edit' && id > (lastSeen?.id ?? ''));
+  const standing = standingOf(editedSince ? [] : store.events.checksAt(session.where.checkout, end?.digest));
+  const verified = verify('partial', standing, runsOf(session));
+  const commits = await commitsOf(checkout, session, end?.head, files);
+  const data = tell(session, {
+    files,
+    commits,
+    standing,
+    basis: verified.basis,
+    hasUncommitted:
+      editedSince || lost.length > 0 || commits.length === 0 || files.some((file) => end && file in end.changed),
+    hasUndone: undone.length > 0,
+    hasOpenFailure: failures.some((id) => store.items.get(id, 'failure')?.data.state === 'active'),
+    deadEnds: await deadEndsOf(view, undone, start, end),
+    inherited: session.takenOver
+      .map((id) => store.items.get(id, 'handoff'))
+      .map((draft) => draft && store.items.get(storyIdOf(draft.data.session ?? ''), 'story')?.data.goal)[0],
+  });
+  const task = store.items.get(session.task, 'task');
+  // What was thrown away on purpose can still be restored from a draft that no longer waits for review.
+  const kept = Object.entries(whole.files).filter(([file]) => data.outcome === 'dropped' || stands(file));
+  const draft = draftOf(session, {
+    snapshot: { ...whole, files: Object.fromEntries(kept) },
+    title: task?.data.title ?? oneLine(statedRequest(session) ?? '', 200),
+    task: task?.id,
+    files,
+    edits: knownBlobs(new Map([...edits].filter(([file]) => stands(file)))),
+    failures,
+    ...verified,
+  });
+  const by = { ...draft.by, session: session.key };
+  return { session, draft, story: { ...draft, id: storyIdOf(session.id), kind: 'story', by, isPrivate: true, data } };
+}
+
+function hasTree(event: Event): boolean {
+  return 'tree' in event.body && event.body.tree !== undefined;
+}
+
+/** Each attempt that a check failed on, and that was then taken back, with the first line that it wrote. */
+async function deadEndsOf(
+  view: Reads<'checkout' | 'contents'>,
+  undone: readonly Undone[],
+  start: TreeState | undefined,
+  end: TreeState | undefined,
+): Promise<string[]> {
+  const runs = unique(undone.flatMap(({ failed }) => failed?.run ?? [])).slice(-DEAD_ENDS);
+  return Promise.all(
+    runs.map(async (run) => {
+      const tried = undone.filter(({ failed }) => failed?.run === run);
+      const files = tried.map(({ file }) => file);
+      const blobs = await blobsAt(view.checkout, end?.head, files);
+      const changes = tried.map(({ file, failed }) => ({
+        path: file,
+        before: start?.changed[file] ?? blobs.get(file) ?? '',
+        after: failed!.blob,
+      }));
+      const written = firstLineWritten(await diffOf(view, changes, LIMITS.attemptDiff));
+      const { tests = [], message = '' } = run.body.failure ?? {};
+      return `a change to ${listed(files, 2)}${written && ` (\`${written}\`)`}, taken back after ${oneLine(tests[0] ? `"${tests[0]}" failed` : `"${message}"`, 120)}`;
+    }),
+  );
+}
