@@ -10,6 +10,8 @@ import { callerOf, type CommonOptions, openWorkspace, printWarnings } from './co
 /** A background process that inherited the pipes may hold them open long after the command has ended. */
 const QUIET_AFTER_EXIT_MS = 500;
 const FORWARDED: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const COLOURS = { FORCE_COLOR: '1', CLICOLOR_FORCE: '1', CARGO_TERM_COLOR: 'always', PY_COLORS: '1' };
 const SHELL_CODES = { notExecutable: 126, notFound: 127, signalBase: 128 };
 
 export async function runCommand(words: [string, ...string[]], options: CommonOptions): Promise<number> {
@@ -51,11 +53,26 @@ function folderFor(options: CommonOptions): string {
   }
 }
 
-function execute([program, ...args]: [string, ...string[]], cwd: string, output: OutputBuffer): Promise<number> {
+/** As in a shell, words such as `NAME=value` before the program set its variables. */
+function execute(words: string[], cwd: string, output: OutputBuffer): Promise<number> {
+  const start = Math.max(
+    0,
+    words.findIndex((word) => !ASSIGNMENT.test(word)),
+  );
+  const variables = Object.fromEntries(
+    words.slice(0, start).map((word) => ASSIGNMENT.exec(word)!.slice(1) as [string, string]),
+  );
+  const [program = '', ...args] = words.slice(start);
   return new Promise((resolve) => {
     // The launcher sets this for ctx alone. An editor or an Electron app started with it would act as Node.
     if (process.versions.electron) delete process.env.ELECTRON_RUN_AS_NODE;
-    const child = spawn(program, args, { cwd, stdio: ['inherit', 'pipe', 'pipe'] });
+    // Its output goes through a pipe, where most tools would turn their colours off.
+    const colours = process.stdout.isTTY && !process.env.NO_COLOR ? COLOURS : {};
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...colours, ...process.env, ...variables },
+      stdio: ['inherit', 'pipe', 'pipe'],
+    });
     let quiet: NodeJS.Timeout | undefined;
     const relay = (from: Readable | null, to: NodeJS.WriteStream): void => {
       from?.pipe(to, { end: false });
@@ -95,5 +112,7 @@ function execute([program, ...args]: [string, ...string[]], cwd: string, output:
 }
 
 function quoted(word: string): string {
+  const [, name, value = ''] = ASSIGNMENT.exec(word) ?? [];
+  if (name && value && !ASSIGNMENT.test(value)) return `${name}=${quoted(value)}`;
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,6 +1,8 @@
 /** Holds a session against the contract that it was served. What was not observed is not evaluated. */
 import { posix } from 'node:path';
+import { nameOfRun, type Ran } from '../evidence/check-line';
 import { readCommand } from '../evidence/command';
+import { isRed } from '../evidence/slips';
 import type { Contract, Event } from '../model/events';
 import { isDocument, isTestFile, stemOf } from '../model/file-roles';
 import type { Data, Verdict } from '../model/items';
@@ -19,6 +21,7 @@ export interface Conduct {
   events: readonly Event[];
   edited: readonly string[];
   standing: Standing;
+  isVerified: boolean;
 }
 
 export function audit(conduct: Conduct): Compliance {
@@ -47,7 +50,7 @@ export function audit(conduct: Conduct): Compliance {
 export function gapsOf({ contract, edited, standing, events }: Conduct, { findings }: Compliance): Gap[] {
   const gaps: Gap[] = standing.failing.slice(-2).map(({ body }) => ({
     kind: 'validation',
-    text: failingGap(body.command),
+    text: failingGap(body),
     steps: body.steps.filter((step) => step.check),
   }));
   // Prose owes no test.
@@ -69,7 +72,7 @@ export function gapsOf({ contract, edited, standing, events }: Conduct, { findin
   } else if (isUnchecked && stale) {
     gaps.push({
       kind: 'validation',
-      text: `${oneLine(stale.body.command, 120)} has not passed since the last edit`,
+      text: `${nameOfRun(stale.body)} has not passed since the last edit`,
       steps: [],
     });
   }
@@ -78,8 +81,8 @@ export function gapsOf({ contract, edited, standing, events }: Conduct, { findin
   return gaps;
 }
 
-export function failingGap(command: string): string {
-  return `${oneLine(command, 120)} was failing`;
+export function failingGap(run: Ran): string {
+  return `${nameOfRun(run)} was failing`;
 }
 
 /** Whether the checks on some later content close a gap. */
@@ -105,7 +108,7 @@ function firstAction(contract: Contract, { events }: Conduct): Finding {
   return finding(verdict, `started with ${first.what}, not ${contract.expectedFirstFiles[0]}`);
 }
 
-function editScope({ editScope: scope }: Contract, { edited }: Conduct): Finding {
+function editScope({ editScope: scope }: Contract, { edited, isVerified }: Conduct): Finding {
   if (scope.length === 0 || edited.length === 0)
     return finding('not_evaluated', edited.length === 0 ? 'no edit was seen' : 'no scope was set');
   // A file and its own test belong together.
@@ -115,14 +118,15 @@ function editScope({ editScope: scope }: Contract, { edited }: Conduct): Finding
     );
   const outside = edited.filter((file) => !isInScope(file));
   if (outside.length === 0) return finding('followed', 'all edits were in scope');
+  // The scope is a guess at where the cause lies, and a passing check knows better.
   return finding(
-    outside.length === edited.length ? 'violated' : 'partial',
+    outside.length === edited.length && !isVerified ? 'violated' : 'partial',
     `edited outside the scope: ${listed(outside, 3)}`,
   );
 }
 
 function validation(contract: Contract, { events, edited, standing: { failing, passing } }: Conduct): Finding {
-  const [failed, passed] = [failing.at(-1)?.body.command, passing.at(-1)?.body.command];
+  const [failed, passed] = [failing.at(-1), passing.at(-1)].map((run) => run && nameOfRun(run.body));
   if (failed) return finding('violated', `${failed} failed`);
   if (passed) {
     const isAsAsked =
@@ -139,7 +143,7 @@ function validation(contract: Contract, { events, edited, standing: { failing, p
   if (last)
     return finding(
       last.outcome === 'pass' ? 'partial' : 'violated',
-      `files changed after ${last.command} ${last.outcome === 'pass' ? 'passed' : 'failed'}`,
+      `files changed after ${nameOfRun(last)} ${last.outcome === 'pass' ? 'passed' : 'failed'}`,
     );
   // Other commands being seen shows that a test would have been; one whose result was hidden may have been that test.
   const runs = events.filter((event) => event.kind === 'run');
@@ -166,7 +170,7 @@ function structure({ expectedFirstFiles: expected, editScope: scope }: Contract,
 function checksIn(events: readonly Event[]): Event<'run'>[] {
   return events
     .filter((event) => event.kind === 'run')
-    .filter(({ body }) => body.outcome !== 'unknown' && body.steps.some((step) => step.check));
+    .filter(({ body }) => body.outcome !== 'unknown' && body.steps.some((step) => step.check) && isRed(body));
 }
 
 function stepsOf({ testCommand, testFolder }: Contract): Step[] {

@@ -22,6 +22,8 @@ export interface FileOffer {
   reason: string;
   /** The task itself names it. */
   isNamed?: boolean;
+  /** Another line of the capsule names it. */
+  isListed?: boolean;
   /** Only observed and claimed files bound the edit scope: an inferred one is a guess. */
   basis: Line['basis'];
 }
@@ -73,13 +75,17 @@ export function contractLines(contract: Contract | null, { files, test }: Ground
   const rest = contract.editScope.filter((path) => !contract.expectedFirstFiles.includes(path));
   const nameOf = (offers: FileOffer[]): string =>
     [offers[0]?.path, offers.find(({ symbol }) => symbol)?.symbol].filter(Boolean).join(':');
+  // The session's own line has just listed them.
+  const isRepeat = files.length > 0 && first.every((offers) => offers.some(({ isListed }) => isListed));
+  const names = first.slice(0, isRepeat ? 1 : undefined).map(nameOf);
   const start: Line = {
     key: 'start',
     role: 'contract',
     label: 'Start',
-    text: first.map(nameOf).join(', '),
+    text: names.join(', '),
+    isVerbatim: true,
     marks: [isGuess ? 'inferred' : ''],
-    more: rest.length > 0 ? `Also in scope: ${listed(rest, 3)}` : undefined,
+    more: rest.length > 0 && !isRepeat ? `Also in scope: ${listed(rest, 3)}` : undefined,
     reason: `the contract is ${contract.strength}`,
     basis: isGuess ? 'inferred' : 'observed',
     paths: unique([...contract.expectedFirstFiles, ...contract.editScope]),

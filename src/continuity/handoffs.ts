@@ -1,8 +1,10 @@
+import { nameOfRun } from '../evidence/check-line';
 import { derivedId } from '../model/ids';
 import { type Data, type Item, revise, type Story } from '../model/items';
 import type { NewRecord } from '../model/record';
 import type { Session } from '../model/session';
 import { listed, oneLine } from '../model/text';
+import { failedRunOf, type Failure } from './failures';
 import { commandResultsOf, runsOf } from './sessions';
 import type { Snapshot } from './snapshot';
 import type { Verified } from './verification';
@@ -24,12 +26,12 @@ export function draftIdOf(session: Pick<Session, 'id'>): string {
 }
 
 /** The handoff of a session that wrote none. It holds none of the chat's words. */
-export function draftOf(session: Session, work: SessionWork): Handoff {
+export function draftOf(session: Session, work: SessionWork, open: Failure | undefined): Handoff {
   const commands = commandResultsOf(runsOf(session));
-  const failed = commands.filter(({ outcome }) => outcome === 'fail').map(({ command }) => oneLine(command, 80));
+
   const summary = [
     work.files.length > 0 ? `Edited ${listed(work.files, 3)}` : 'No edits',
-    failed.length > 0 ? `${failed.at(-1)} failed` : '',
+    open ? `${oneLine(nameOfRun(failedRunOf(open)), 80)} failed` : '',
   ];
   const data: Data<'handoff'> = {
     ...work,

@@ -1,4 +1,5 @@
 /** Which session each event of a checkout belongs to, and what a session did. */
+import { isSlip } from '../evidence/slips';
 import type { Event } from '../model/events';
 import type { CommandResult } from '../model/items';
 import { isNameless } from '../model/record';
@@ -84,7 +85,8 @@ export function touchedFiles(events: readonly Event[]): string[] {
 export function commandResultsOf(runs: readonly Event<'run'>[], limit = 12): CommandResult[] {
   const results = new Map<string, CommandResult>();
   for (const { body } of runs) {
-    if (body.outcome !== 'fail' && body.steps.every((step) => step.role === 'look')) continue;
+    const { steps, failure } = body;
+    if (steps.every((step) => step.role === 'look') || (failure && isSlip({ steps, failure }))) continue;
     const earlier = results.get(body.command)?.runs ?? 0;
     results.delete(body.command);
     results.set(body.command, { command: body.command, outcome: body.outcome, runs: earlier + 1 });

@@ -1,10 +1,10 @@
 /** What worked for a kind of task in an area of the repository, learnt from verified sessions alone. */
+import { checkLineOf } from '../evidence/check-line';
 import type { Event } from '../model/events';
 import { areaOf, isDocument, isTestFile } from '../model/file-roles';
 import { keyedId } from '../model/ids';
 import type { Changes, Item } from '../model/items';
 import type { NewRecord } from '../model/record';
-import { REDACTED } from '../model/redact';
 import type { Step } from '../model/run';
 import { oneLine, unique } from '../model/text';
 
@@ -34,12 +34,6 @@ export function strategyIdOf(area: string, taskKind: string, isForgotten: (id: s
   return keyedId(`strategy ${area} ${taskKind}`, isForgotten);
 }
 
-/** A command as it should be offered again: without the `| tail` that hid its result. */
-export function reusable(command: string): string | undefined {
-  const bare = command.replace(/(\s+2>&1)?(\s*\|\s*(tail|head|tee|cat)\b[^|;&]*|\s*\|\|\s*true)*\s*$/, '');
-  return bare.includes(REDACTED) || /[\n…]/.test(bare) ? undefined : bare;
-}
-
 /** Lower is narrower. A test says more of a change than any other check, however broad. */
 export function breadthOf(steps: readonly Step[]): number {
   const tests = steps.filter((step) => step.check === 'test');
@@ -52,7 +46,7 @@ export function breadthOf(steps: readonly Step[]): number {
 export function narrowest(passes: readonly Event<'run'>[]): Event<'run'> | undefined {
   const time = (run: Event<'run'>): number => run.body.durationMs ?? Number.MAX_SAFE_INTEGER;
   return passes
-    .filter((run) => reusable(run.body.command))
+    .filter((run) => checkLineOf(run.body))
     .sort((a, b) => breadthOf(a.body.steps) - breadthOf(b.body.steps) || time(a) - time(b))[0];
 }
 
@@ -68,7 +62,7 @@ export interface VerifiedWork {
 /** `isUsable` says whether the known command still names files that exist. */
 export function learn(id: string, known: Strategy | undefined, work: VerifiedWork, isUsable: boolean): NewRecord {
   const { title, area, taskKind, files, pass } = work;
-  const { command, folder, durationMs, steps } = pass.body;
+  const { durationMs, steps } = pass.body;
   // A name filter belongs to the task that used it, so it does not outlast a later, broader pass.
   const breadth = known ? breadthOf(known.data.steps) : Infinity;
   const keepsKnown = isUsable && breadth > 0 && breadth < breadthOf(steps);
@@ -77,9 +71,7 @@ export function learn(id: string, known: Strategy | undefined, work: VerifiedWor
     taskKind,
     entryFiles: unique([...files.slice(0, 2), ...(known?.data.entryFiles ?? [])]).slice(0, KEPT.entryFiles),
     tasks: unique([oneLine(title, 120), ...(known?.data.tasks ?? [])]).slice(0, KEPT.tasks),
-    ...(keepsKnown
-      ? {}
-      : { state: 'active', command: reusable(command), folder, durationMs: durationMs ?? null, steps }),
+    ...(keepsKnown ? {} : { state: 'active', ...checkLineOf(pass.body), durationMs: durationMs ?? null, steps }),
   };
   return { kind: 'strategy', of: id, after: known?.heads, body, add: { successes: 1 } };
 }

@@ -1,14 +1,18 @@
+import { nameOfRun } from '../evidence/check-line';
 import { covers } from '../evidence/covers';
+import { isRed } from '../evidence/slips';
 import type { Event } from '../model/events';
 import type { Verification } from '../model/items';
 import type { Claim } from '../model/kinds';
 import type { FailureReading, Step } from '../model/run';
-import { listed, oneLine } from '../model/text';
+import { listed, unique } from '../model/text';
 
 export interface Standing {
   /** Checks whose latest run on this content failed, or passed. */
   failing: Event<'run'>[];
   passing: Event<'run'>[];
+  /** Why the passes do not show that this work is sound, as a clause. */
+  doubt?: string;
 }
 
 export interface Verified {
@@ -22,29 +26,37 @@ export function standingOf(runs: readonly Event<'run'>[]): Standing {
   const latest = new Map<string, Event<'run'>>();
   for (const run of runs) {
     const checks = run.body.steps.filter((step) => step.check);
-    if (run.body.outcome === 'unknown' || checks.length === 0) continue;
+    if (run.body.outcome === 'unknown' || checks.length === 0 || !isRed(run.body)) continue;
     const key = checks.map((step) => `${step.folder} ${step.key}`).join('\n');
     latest.delete(key);
     latest.set(key, run);
   }
   const passing = [...latest.values()].filter((run) => run.body.outcome === 'pass');
-  const failing = [...latest.values()].filter(({ id, body: { outcome, steps, failure } }) => {
+  const failing = [...latest.values()].filter((run) => {
+    const { outcome, steps, failure } = run.body;
     const isOutdone = (pass: Event<'run'>): boolean =>
-      pass.id > id && failure !== null && covers(pass.body.steps, { steps, failure });
+      runs.indexOf(pass) > runs.indexOf(run) && failure !== null && covers(pass.body.steps, { steps, failure });
     return outcome === 'fail' && !passing.some(isOutdone);
   });
   return { failing, passing };
 }
 
 /** `earlier` are the session's runs, which tell a check that is out of date from one that never ran. */
-export function verify(claim: Claim, { failing, passing }: Standing, earlier: readonly Event<'run'>[]): Verified {
+export function verify(
+  claim: Claim,
+  { failing, passing, doubt }: Standing,
+  earlier: readonly Event<'run'>[],
+): Verified {
   if (failing.length > 0) {
     return { verification: claim === 'success' ? 'contradicted' : 'unverified', basis: `${named(failing)} failed` };
   }
+  if (doubt) return { verification: 'unverified', basis: doubt };
   if (passing.length > 0) {
     return { verification: claim === 'failure' ? 'unverified' : 'verified', basis: `${named(passing)} passed` };
   }
-  const last = earlier.findLast(({ body }) => body.outcome !== 'unknown' && body.steps.some((step) => step.check));
+  const last = earlier.findLast(
+    ({ body }) => body.outcome !== 'unknown' && body.steps.some((step) => step.check) && isRed(body),
+  );
   const result = last?.body.outcome === 'pass' ? 'passed' : 'failed';
   const basis = last ? `files changed after ${named([last])} ${result}` : 'no check was seen to run on these files';
   return { verification: 'unverified', basis };
@@ -70,5 +82,17 @@ export function runsAll(ran: Step[], wanted: readonly Step[]): boolean {
 }
 
 function named(runs: readonly Event<'run'>[]): string {
-  return listed(runs.map((run) => oneLine(run.body.command, 120)).reverse(), 2);
+  return listed(
+    unique(
+      runs
+        .toSorted((a, b) => Number(hasTest(a)) - Number(hasTest(b)))
+        .map((run) => nameOfRun(run.body))
+        .reverse(),
+    ),
+    2,
+  );
+}
+
+function hasTest({ body }: Event<'run'>): boolean {
+  return body.steps.some(({ check }) => check === 'test');
 }

@@ -10,6 +10,11 @@ import { inlineScript, unwrap } from './wrappers';
 const LONGEST_COMMAND = 20_000;
 const MOST_STEPS = 50;
 const DEEPEST_SHELL = 3;
+const LONGEST_LINE = 400;
+const KEYWORDS = /^(?:(?:if|then|else|elif|do|while|until|time|exec|[{!]|timeout \d+[smh]?) )+/;
+/** What a later command needs in order to start at all. */
+const ACTIVATES = /^(?:source|\.|export|(?:nvm|fnm) use|(?:conda|micromamba|mamba) activate) /;
+const ROOT_NAMES = /^(?:\$\(git rev-parse --show-toplevel\)|\$\{?[A-Z]+_PROJECT_DIR\}?)/;
 
 /** The programs that a command line runs, in order. Secrets in it are redacted. */
 export function readCommand(command: string, cwd: string, root: string): Step[] {
@@ -23,19 +28,45 @@ function readScript(script: string, start: string, root: string, nesting: number
     pipes: /\bset -[a-z]{0,5}(?: -)?o pipefail/.test(script),
     lists: /\bset -[a-z]{0,5}e/.test(script),
   };
-  return commands.flatMap(({ words, depth }, index) => {
+  const activations: { line: string; folder: string }[] = [];
+  return commands.flatMap(({ words, written, depth, next, isDiverted }, index) => {
     folders.length = Math.min(folders.length, depth + 1);
     const folder = folders.findLast(Boolean) ?? start;
     const invocation = unwrap(words);
     const inner = nesting < DEEPEST_SHELL ? inlineScript(invocation) : undefined;
     const steps = inner ? readScript(inner, folder, root, nesting + 1) : [readStep(invocation, folder, root)];
-    if (invocation.tool === 'cd') {
-      const path = invocation.args.findLast((word) => !/^(?:-\w+|--|\/d)$/i.test(word)) ?? '~';
-      folders[depth] = path === '-' ? start : resolvePath(path, folder, root);
-    }
+    if (invocation.tool === 'cd') folders[depth] = folderAfter(invocation.args, folder, start, root);
+    const own = written.join(' ').replace(KEYWORDS, '');
+    if (ACTIVATES.test(own)) activations.push({ line: own, folder });
+    const line = [...activations.filter((one) => one.folder === folder).map((one) => one.line), own].join(' && ');
     const masked = /^(?:if|elif|while|until|!)$/.test(words[0] ?? '') || isMasked(commands.slice(index), strict);
-    return masked ? steps.map((step) => ({ ...step, masked })) : steps;
+    const isBareShell = inner !== undefined && words[0] === invocation.program && invocation.tool.endsWith('sh');
+    return steps.map(({ line: innerLine, lineFolder, ...step }) => ({
+      ...step,
+      ...(masked && { masked }),
+      ...(next === '|' && !isDiverted && !inner && { piped: true }),
+      ...(step.role === 'look'
+        ? {}
+        : isBareShell
+          ? innerLine && { line: innerLine, ...(lineFolder && { lineFolder }) }
+          : steps.length === 1 &&
+            line.length <= LONGEST_LINE &&
+            !step.inline && { line, ...(step.folder !== folder && { lineFolder: folder }) }),
+    }));
   });
+}
+
+/** Where a variable leads is not known, unless it is a usual name for the root. */
+function folderAfter(args: string[], folder: string, start: string, root: string): string {
+  const path = (args.findLast((word) => !/^(?:-\w+|--|\/d)$/i.test(word)) ?? '~').replace(ROOT_NAMES, root);
+  return path === '-'
+    ? start
+    : resolvePath(path.replace(/^\$\{?PWD\}?|^\$\(pwd\)/, '.').replace(/^(?=\$)/, '~/'), folder, root);
+}
+
+/** Where the shell stands after a command line. */
+export function folderAtEnd(command: string, cwd: string, root: string): string {
+  return readCommand(`${command}\npwd`, cwd, root).at(-1)?.folder ?? '.';
 }
 
 /** Whether the line can exit 0 although the first of these commands failed. */
@@ -55,11 +86,17 @@ export function revealScripts(steps: Step[], lines: string[], root: string): Ste
   return steps.flatMap((step) => {
     if (!toolOf(step.tool).runner || step.role !== 'work' || step.options?.some(selectsPackages)) return [step];
     const inner =
-      toolOf(step.tool).language === 'js' ? scriptSteps(step, lines, root, 0) : recipeSteps(step, lines, root);
+      toolOf(step.tool).language === 'js'
+        ? scriptSteps(step, lines, root, 0, step === steps.find(({ tool }) => toolOf(tool).runner))
+        : recipeSteps(step, lines, root);
     if (!inner.some(({ role }) => role === 'work')) return inner.length > 0 ? [withoutCheck(step)] : [step];
     const namesCheck = inner.some(({ check }) => check);
-    return inner.map((part) => ({
+    return inner.map(({ line, lineFolder, piped, ...part }) => ({
       ...part,
+      ...(step.line && { line: step.line }),
+      ...(step.line &&
+        (step.lineFolder ?? step.folder) !== part.folder && { lineFolder: step.lineFolder ?? step.folder }),
+      ...(step.piped && { piped: true }),
       ...(!namesCheck && part.role === 'work' && step.check && { check: step.check }),
       ...(step.masked && { masked: true }),
       via: step.key,
@@ -76,7 +113,8 @@ function withoutCheck({ check, ...step }: Step): Step {
   return step;
 }
 
-function scriptSteps(step: Step, lines: string[], root: string, nesting: number): Step[] {
+/** Bun and Yarn echo a script's body without its name, so only the first on a line can be told by that. */
+function scriptSteps(step: Step, lines: string[], root: string, nesting: number, isFirstScript = true): Step[] {
   const script = step.key.split(' ')[1];
   const banner = lines.findIndex((line, at) => {
     const [mark, ...words] = line.split(' ', 3);
@@ -87,7 +125,7 @@ function scriptSteps(step: Step, lines: string[], root: string, nesting: number)
       ? lines[banner + 1]
       : step.tool === 'npm'
         ? undefined
-        : lines.slice(0, 3).find((line) => line.startsWith('$ '));
+        : lines.slice(0, 3).find((line) => line.startsWith('$ ') && isFirstScript);
   if (shown === undefined) return [];
   return readScript(shown.slice(2), step.folder, root, 1).flatMap((inner) => {
     const canNest = banner >= 0 && nesting < DEEPEST_SHELL && toolOf(inner.tool).runner;

@@ -8,11 +8,11 @@ const NO_SUCH_TARGET =
   /(?:No module named|Could not find|file or directory not found:|No test files found:|no test target named) ['"`]?([^\s'"`]+)/i;
 
 /** Whether a passing run really exercised what failed. When in doubt it did not: a wrong "fixed" misleads for long. */
-export function covers(passing: Step[], failed: { steps: Step[]; failure: FailureReading }): boolean {
+export function covers(passing: readonly Step[], failed: { steps: readonly Step[]; failure: FailureReading }): boolean {
   const { failure } = failed;
-  const missing = /([^\s:]{1,200}): (?:command )?not found$/.exec(failure.message)?.[1];
+  const missing = missingProgram(failure);
   if (missing && passing.some((step) => step.role !== 'look' && step.tool === toolName(missing))) return true;
-  const suspects = suspectsOf(failed.steps, failure, missing);
+  const suspects = suspectsOf(failed.steps, failure);
   // A mistyped target can never pass. The same tool passing on another is its correction.
   if (namesMissingTarget(failed))
     return passing.some((step) => step.check && suspects.some(({ tool }) => tool === step.tool));
@@ -27,7 +27,7 @@ export function namesMissingTarget({
   steps,
   failure: { message },
 }: {
-  steps: Step[];
+  steps: readonly Step[];
   failure: FailureReading;
 }): boolean {
   const name = NO_SUCH_TARGET.exec(message.slice(0, 500))?.[1]?.replaceAll('\\', '/');
@@ -40,10 +40,13 @@ export function namesMissingTarget({
 }
 
 /** The steps of a failed command line that may have caused the failure. */
-function suspectsOf(steps: Step[], failure: FailureReading, missing: string | undefined): Step[] {
+export function suspectsOf(steps: readonly Step[], failure: FailureReading): readonly Step[] {
+  const missing = missingProgram(failure);
   const acting = steps.filter((step) => step.role !== 'look');
   const guesses = [
-    acting.filter((step) => missing !== undefined && step.tool === toolName(missing)),
+    acting.filter(
+      (step) => missing !== undefined && (step.tool === toolName(missing) || step.line?.split(' ').includes(missing)),
+    ),
     acting.filter((step) => step.tool === failure.tool && step.check === failure.kind),
     acting.filter((step) => step.check === failure.kind),
     acting.filter((step) => step.tool === failure.tool),
@@ -151,4 +154,8 @@ function selects(filter: string, test: string): boolean {
 
 function isSubset(some: string[] = [], all: string[] = []): boolean {
   return some.every((item) => all.includes(item));
+}
+
+export function missingProgram({ message }: FailureReading): string | undefined {
+  return /([^\s:]{1,200}): (?:command )?not found$/.exec(message)?.[1];
 }

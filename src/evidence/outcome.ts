@@ -1,9 +1,15 @@
 import type { Outcome, Step } from '../model/run';
 import type { Finding } from './finding';
-import { summaryOf } from './summary';
+import { rulesOutFailure, summaryOf } from './summary';
 
 /** Hang-up, Ctrl-C, a closed pipe, a request to stop, Ctrl-Z; and Ctrl-C on Windows, unsigned and signed. */
 const STOPPED = [129, 130, 141, 143, 146, 148, 3221225786, -1073741510];
+const STILL_RUNNING =
+  /^status: running$|^Command (?:is )?(?:running in|(?:was )?(?:moved|sent) to) (?:the )?background/i;
+const SWAPS_TREE =
+  /^git (?:stash(?! list| show| drop)|(?:checkout|switch)(?! -[bc] \S+$)|restore(?! --staged)|reset --hard|merge|pull|rebase|apply)\b|^sed .*-i\b/;
+/** Tools that print nothing when all is well. */
+const SILENT = /^(?:(?:vue-)?tsc|tsgo|eslint|go (?:build|vet)|staticcheck|flake8|shellcheck|node)(?: |$)/;
 const CANNOT_RUN = [126, 127];
 /** pytest's exit code when its selection is empty. */
 const NOTHING_SELECTED = 5;
@@ -19,8 +25,15 @@ export function outcomeOf(
   const checks = acting.filter((step) => step.check);
   const hasCode = exitCode !== null && exitCode !== undefined;
   if (hasCode && STOPPED.includes(exitCode)) return 'unknown';
+  // A CI log that is asked for with its verdict is that run's result.
+  const isVerdict = steps.some(({ key }) => /^gh run .*--exit-status/.test(key));
+  if (isVerdict && exitCode === 1 && find()?.weak === false) return 'fail';
   if (acting.length === 0) return hasCode ? outcomeOfLooking(steps, exitCode) : 'unknown';
   if (exitCode !== 0 && wasInterrupted(lines)) return 'unknown';
+  if (lines.slice(0, 8).some((line) => STILL_RUNNING.test(line))) return 'unknown';
+  // The working tree is read when the line has ended, which is no longer the one that the check ran on.
+  const later = checks.length > 0 ? steps.slice(steps.indexOf(checks.at(-1)!) + 1) : [];
+  if (later.some(({ key }) => SWAPS_TREE.test(key))) return 'unknown';
 
   const summary = summaryOf(
     lines,
@@ -46,7 +59,7 @@ export function outcomeOf(
     );
     if (!(quotesFiles && checks.length === 0) && showsFault()) return 'fail';
     const doubtful = checks.length > 0 ? masked.filter((step) => step.check) : masked;
-    if (doubtful.length > 0) return doubtful.every((step) => showsSuccess(step, lines, checks)) ? 'pass' : 'unknown';
+    if (doubtful.length > 0) return doubtful.every((step) => showsSuccess(step, steps, lines)) ? 'pass' : 'unknown';
   }
   // A script may swallow its runner's exit code.
   if (checks.length > 0 && summary === 'failed' && find()?.tests?.length) return 'fail';
@@ -60,10 +73,19 @@ function outcomeOfLooking(steps: Step[], exitCode: number): Outcome {
   return CANNOT_RUN.includes(exitCode) || isBrokenQuery ? 'fail' : 'unknown';
 }
 
-function showsSuccess(step: Step, lines: string[], checks: Step[]): boolean {
+function showsSuccess(step: Step, steps: Step[], lines: string[]): boolean {
   const isTest = step.check === 'test';
-  const peers = checks.filter((other) => (other.check === 'test') === isTest);
-  return peers.length <= 1 && summaryOf(lines, isTest) === 'passed';
+  const peers = steps.filter(({ check }) => check && (check === 'test') === isTest);
+  const filter = step.piped ? steps.slice(steps.indexOf(step)).find(({ role }) => role === 'look') : undefined;
+  const printed = lines.filter((line) => line !== '' && !/^[>$] |^\(.* no output\)$/.test(line));
+  if (!isTest && SILENT.test(step.key) && printed.length === 0)
+    return /^(?:head|tail|cat|tee)$/.test(filter?.tool ?? '');
+  // `head` may have cut the bad news off, and `grep` left it out.
+  const isPartial =
+    filter?.tool === 'head'
+      ? lines.length >= Number(/\d+/.exec(filter.key)?.[0] ?? 10)
+      : /grep$|^rg$/.test(filter?.tool ?? '') && !/fail|error| -v/i.test(filter?.key ?? '');
+  return peers.length <= 1 && summaryOf(lines, isTest) === 'passed' && (!isPartial || rulesOutFailure(lines));
 }
 
 function wasInterrupted(lines: string[]): boolean {

@@ -3,12 +3,15 @@ import type { FailureKind, FailureReading, RunReading, Step } from '../model/run
 import { readCommand, revealScripts } from './command';
 import type { Finding } from './finding';
 import { fingerprintOf } from './fingerprint';
-import { isEnvironmental } from './general/messages';
+import { isEnvironmental, isTrouble } from './general/messages';
 import { readGenerally } from './general/reader';
 import { outcomeOf } from './outcome';
 import { OutputBuffer } from './output-buffer';
 import { PARSERS } from './parsers/table';
+import { isOutside, resolvePath } from './paths';
+import { peel, type Stream, withLocalPaths } from './peel';
 import { ROOT, type Scene, sceneOf } from './scene';
+import { fromPowerShell } from './shell';
 import { renderTerminal } from './terminal';
 import { toolOf } from './tools';
 
@@ -20,6 +23,7 @@ export interface RawRun {
   exitCode: number | null | undefined;
   /** As the terminal received it, of any size. */
   output: string;
+  isPowerShell?: boolean;
 }
 
 /** Enough to recognise a fault, and small enough to keep for every failing run. */
@@ -27,6 +31,7 @@ const LONGEST_EXCERPT = 4_000;
 const EXCERPT_LEAD = 1_000;
 const LONGEST_HEADLINE = 300;
 const MOST_TESTS = 100;
+const MOST_STREAMS = 40;
 
 /** Exit codes that explain themselves when the output does not. */
 const EXIT_MESSAGES: Record<number, string> = {
@@ -49,11 +54,27 @@ const USUAL_COMPILERS: Record<string, string> = {
 };
 
 /** Understands one finished command. Everything in the result derives from redacted text. */
-export function readRun({ command, cwd, root, exitCode, output }: RawRun): RunReading & { excerpt: string } {
+export function readRun({
+  command,
+  cwd,
+  root,
+  exitCode,
+  output,
+  isPowerShell,
+}: RawRun): RunReading & { excerpt: string } {
   const buffer = new OutputBuffer();
   buffer.write(output);
-  const text = redactEchoes(renderTerminal(buffer.text()), command);
-  const steps = revealScripts(readCommand(command, cwd, root), text.split('\n'), root);
+  const text = withLocalPaths(
+    redactEchoes(renderTerminal(buffer.text()), command),
+    root,
+    /\b(?:docker|podman)\b/.test(command),
+  );
+  const steps = revealScripts(
+    readCommand(isPowerShell ? fromPowerShell(command) : command, cwd, root),
+    text.split('\n'),
+    root,
+  );
+  const streams = peel(text).slice(0, MOST_STREAMS);
 
   let reading: Reading | undefined;
   const scene = sceneOf(
@@ -61,20 +82,38 @@ export function readRun({ command, cwd, root, exitCode, output }: RawRun): RunRe
     steps.findLast((step) => step.check) ?? steps.findLast((step) => step.role !== 'look') ?? steps.at(-1),
     root,
   );
-  const read = (): Reading => (reading ??= readFault(scene, steps, (step) => sceneOf(text, step, root)));
-  const outcome = outcomeOf(steps, exitCode, scene.lines, () => read().finding);
+  const read = (): Reading =>
+    (reading ??=
+      readStreams(streams, scene.step, steps, root) ?? readFault(scene, steps, (step) => sceneOf(text, step, root)));
+  const closing = streams.flatMap((stream) => sceneOf(stream.text, scene.step, root).lines);
+  const outcome = outcomeOf(steps, exitCode, [...closing, ...scene.lines], () => read().finding);
   if (outcome !== 'fail') {
     const excerpt = outcome === 'pass' ? '' : excerptOf(scene.lines, scene.lines.length);
     return { outcome, failure: null, steps, excerpt };
   }
-  const { finding, step } = read();
+  const { finding, step, lines } = read();
   const failure = describe(withExitCode(finding, step, exitCode), step);
-  return { outcome, failure, steps, excerpt: excerptOf(scene.lines, finding?.at ?? scene.lines.length) };
+  return { outcome, failure, steps, excerpt: excerptOf(lines, finding?.at ?? lines.length) };
 }
 
 interface Reading {
   finding: Finding | undefined;
   step: Step | undefined;
+  lines: string[];
+}
+
+/** The fault is the innermost error, never the wrapper's word that a step failed. */
+function readStreams(streams: Stream[], step: Step | undefined, steps: Step[], root: string): Reading | undefined {
+  const readings = streams.map(({ text, folder }) => {
+    const home = folder && resolvePath(folder, step?.folder ?? '.', root);
+    const sceneFor = (one: Step | undefined): Scene =>
+      sceneOf(text, one, root, home && !isOutside(home) ? home : undefined);
+    return readFault(sceneFor(step), steps, sceneFor);
+  });
+  return (
+    readings.find(({ finding }) => finding && !finding.weak) ??
+    readings.find(({ finding }) => finding && isTrouble(finding.message))
+  );
 }
 
 /** The output may show that an earlier step failed, and its paths are then read from that step's folder. */
@@ -83,7 +122,9 @@ function readFault(scene: Scene, steps: Step[], sceneFor: (step: Step) => Scene)
   const fits = (step: Step): boolean =>
     step.tool === finding?.tool || (step.check !== undefined && step.check === finding?.kind);
   const earlier = scene.step && fits(scene.step) ? undefined : steps.find(fits);
-  return earlier ? { finding: findFault(sceneFor(earlier)), step: earlier } : { finding, step: scene.step };
+  return earlier
+    ? { finding: findFault(sceneFor(earlier)), step: earlier, lines: scene.lines }
+    : { finding, step: scene.step, lines: scene.lines };
 }
 
 function findFault(scene: Scene): Finding | undefined {

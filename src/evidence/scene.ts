@@ -20,18 +20,19 @@ const LINE_START = 400;
 const LINE_END = 150;
 
 const FOREIGN =
-  /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|venv|\.tox|\.cargo|\.gradle|_deps)\/|^(?:internal|node|ext):?\/|^</;
+  /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|venv|\.tox|\.cargo|\.gradle|_deps)\/|^internal\/.*\.js$|^(?:node|ext):|^</;
 /** The tools that, given one project to check, print paths as seen from inside it. */
 const PRINTS_FROM_TARGET = /^(?:mvn|gradle)$/;
 
-export function sceneOf(text: string, step: Step | undefined, root: string): Scene {
+/** `home` is the folder that a task runner named for this output. */
+export function sceneOf(text: string, step: Step | undefined, root: string, home?: string): Scene {
   const folder = step?.folder ?? '.';
   const base = step && PRINTS_FROM_TARGET.test(step.tool) ? (step.targets[0] ?? folder) : folder;
   const locate = (printed: string): string | undefined => {
     const path = withSlashes(printed);
     // Workspace tools print paths from the top even when they run in a member's folder.
     const fromTop = path.startsWith(ROOT) || path.startsWith(`${folder}/`);
-    const file = resolvePath(path.replace(ROOT, ''), fromTop ? '.' : base, root);
+    const file = resolvePath(path.replace(ROOT, ''), fromTop ? '.' : (home ?? base), root);
     return isOutside(file) || FOREIGN.test(file) ? undefined : file;
   };
   // Gradle may leave a task's name unfinished on the line where a compiler starts to print.

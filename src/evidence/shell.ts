@@ -1,6 +1,10 @@
 /** One program with its arguments, without quotes and redirections. */
 export interface ShellCommand {
   words: string[];
+  /** The same words as they were typed. */
+  written: string[];
+  /** Some of its output goes to a file. */
+  isDiverted: boolean;
   /** The operator that follows it; empty for the last. A line break counts as `;`. */
   next: '&&' | '||' | '|' | ';' | '&' | '';
   /** How many subshells' parentheses enclose it. */
@@ -16,14 +20,16 @@ const ESCAPABLE = ' "\'$&|;()<>`#';
 export function parseShell(text: string): ShellCommand[] {
   const commands: ShellCommand[] = [];
   let words: string[] = [];
+  let written: string[] = [];
+  let isDiverted = false;
   let depth = 0;
   let hereDocument: string | undefined;
   let at = 0;
   const finish = (next: ShellCommand['next']): void => {
     const last = commands.at(-1);
-    if (words.length > 0) commands.push({ words, next, depth });
+    if (words.length > 0) commands.push({ words, written, isDiverted, next, depth });
     else if (last?.next === '' && next !== '') last.next = next;
-    words = [];
+    [words, written, isDiverted] = [[], [], false];
   };
   while (at < text.length) {
     const char = text.charAt(at);
@@ -33,6 +39,7 @@ export function parseShell(text: string): ShellCommand[] {
       at += redirection[0].length;
       if (redirection[1]) continue;
       const target = readWord(text, at);
+      isDiverted ||= redirection[0].includes('>');
       if (/^<<(?!<)/.test(redirection[0])) hereDocument = target.word;
       at = target.end;
     } else if (operator) {
@@ -53,6 +60,7 @@ export function parseShell(text: string): ShellCommand[] {
     } else {
       const { word, end } = readWord(text, at);
       words.push(word);
+      written.push(text.slice(at, end));
       at = Math.max(end, at + 1);
     }
   }
@@ -92,7 +100,9 @@ function readWord(text: string, start: number): { word: string; end: number } {
   for (; at < text.length; at++) {
     const char = text.charAt(at);
     const following = text.charAt(at + 1);
-    if (char === '\\' && quote !== "'" && following !== '' && (quote ? '"$`' : ESCAPABLE).includes(following)) {
+    // A word that is already a Windows path ends in a separator, not in an escape.
+    const escapes = char === '\\' && quote !== "'" && following !== '' && (quote !== '' || !/^[\w.:-]+\\\w/.test(word));
+    if (escapes && (quote ? '"$`' : ESCAPABLE).includes(following)) {
       word += text.charAt(++at);
     } else if (quote) {
       if (char === quote) quote = '';
@@ -113,4 +123,9 @@ function readWord(text: string, start: number): { word: string; end: number } {
     }
   }
   return { word, end: at };
+}
+
+/** In PowerShell a backslash escapes nothing. Where it would seem to, it ends a path, and a slash does as well. */
+export function fromPowerShell(text: string): string {
+  return text.replace(/\\(?=[\s"'$&|;()<>`#])/g, '/');
 }

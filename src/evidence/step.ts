@@ -2,7 +2,7 @@ import type { CheckKind, Step } from '../model/run';
 import { baseName, resolvePath } from './paths';
 import { checkNamed, roleOf } from './roles';
 import { COMMON, hasWord, type Tool, toolOf } from './tools';
-import { type Invocation, toolName } from './wrappers';
+import { type Invocation, toolName, unwrap } from './wrappers';
 
 const FLAG_USES = ['filter', 'target', 'folder', 'limit', 'dry', 'quiet', 'option'] as const;
 type FlagUse = (typeof FLAG_USES)[number];
@@ -16,6 +16,10 @@ interface Purpose {
 }
 
 const INTERPRETERS = 'node tsx ts-node python ruby php bash sh zsh pwsh perl';
+/** They take a tool's name without running it here and to its end. */
+const NO_WRAPPERS =
+  'git gh glab ssh kubectl docker podman docker-compose watch watchexec nodemon entr tmux screen at killall tldr whatis nix asdf pipx uv poetry';
+const WRAPPER_WORDS = 12;
 const TEST_FILE = /^(?:(?:run[_-]?)?tests?(?:[_-][\w-]+)?|[\w.-]+[._-](?:tests?|spec)|\w+Tests?)(?:\.\w+)?$/;
 /** Variables that change only how a tool reports, or let it find the project's code. */
 const QUIET_VARIABLE =
@@ -32,17 +36,28 @@ export function readStep(invocation: Invocation, startFolder: string, root: stri
     const [inner = '', ...innerArgs] = args.slice(args.indexOf(verb[0] ?? ''));
     return readStep({ tool: toolName(inner), program: inner, args: innerArgs, variables }, folder, root);
   }
+  const inline = hasWord(INTERPRETERS, tool) && isInline(args, sorted.word);
   const role = roleOf(tool, [...verb, ...rest], args);
   const isKnown = Object.keys(known).length > 0;
+  const wrapped = !isKnown && !check && role === 'work' ? checkInside(invocation, folder, root) : undefined;
+  if (wrapped) return wrapped;
   const name =
     !isKnown && /[/\\]/.test(program) && !/bin[/\\]/.test(program) ? resolvePath(program, folder, root) : tool;
-  if (!check || sorted.dry.length > 0) {
+  if (!check || inline || sorted.dry.length > 0) {
     const words = isKnown && known.runner && !check ? [...verb, ...rest, ...sorted.option] : args;
     const plain = words
       .filter((word) => !(isKnown && hasWord(known.quiet, word)))
       .map((word) => word.replace(/^\.[/\\](?=.)/, ''));
     const onlyAsks = sorted.dry.some((flag) => check !== undefined || /^--(?:help|version)$/.test(flag));
-    return { tool, key: [name, ...plain].join(' '), folder, targets: [], filters: [], role: onlyAsks ? 'look' : role };
+    return {
+      tool,
+      key: [name, ...plain].join(' '),
+      folder,
+      targets: [],
+      filters: [],
+      role: onlyAsks ? 'look' : role,
+      ...(inline && { inline }),
+    };
   }
 
   const filters = [...sorted.filter];
@@ -74,6 +89,26 @@ export function readStep(invocation: Invocation, startFolder: string, root: stri
     ...(limits.length > 0 && { limits }),
     ...(shallow && { shallow }),
   };
+}
+
+/** A program that ctx has never heard of may be a wrapper. The check after it counts only where the output shows its result. */
+function checkInside({ tool, args, variables }: Invocation, folder: string, root: string): Step | undefined {
+  if (hasWord(NO_WRAPPERS, tool)) return undefined;
+  for (let at = 0; at < Math.min(args.length, WRAPPER_WORDS); at++) {
+    const inner = unwrap([...variables, ...args.slice(at)]);
+    const step = Object.keys(toolOf(inner.tool)).length > 0 ? readStep(inner, folder, root) : undefined;
+    if (step?.check) return { ...step, masked: true };
+  }
+  return undefined;
+}
+
+function isInline(args: string[], words: string[]): boolean {
+  const flags = args.slice(0, words.length > 0 ? args.indexOf(words[0]!) : undefined);
+  return (
+    flags.some((flag) => /^(?:-|-[ep]|-pe|--eval|--print)$/.test(flag)) ||
+    args.length === 0 ||
+    (flags.some((flag) => /^-[cr]$/.test(flag)) && /[\s(;]/.test(words[0] ?? args.at(-1) ?? ''))
+  );
 }
 
 function sortArguments(args: string[], tool: Tool): Arguments {
@@ -142,7 +177,9 @@ function scriptPurpose(tool: string, known: Tool, words: string[], args: string[
     const name = script === 't' ? 'test' : script;
     return { verb: [name || 'install'], check: checkNamed(name), rest };
   }
-  const goals = words.filter((word) => !/[=/]|\.\w+$/.test(word) && (word !== 'clean' || words.length === 1));
+  const goals = words.filter(
+    (word) => !/[=/]|\.\w+$/.test(word) && (!/^(?:clean|run)$/.test(word) || words.length === 1),
+  );
   const kinds = goals.map((goal) => (tool === 'mvn' && /^(?:package|install)$/.test(goal) ? 'test' : checkNamed(goal)));
   const buildsAll = /^(?:make|ninja)$/.test(tool) && goals.every((goal) => goal === 'all');
   const check = buildsAll ? 'build' : (kinds.find((kind) => kind === 'test') ?? kinds.find(Boolean));

@@ -200,7 +200,7 @@ const TOOLS = new Map<string, Tool>([
       dry: '-N',
     },
   ],
-  ...each('make ninja just task meson bazel', MAKE),
+  ...each('make ninja just task meson bazel mise pixi pdm hatch pipenv rye devbox moon mage invoke poe', MAKE),
   ...each('javac kotlinc scalac', { language: 'jvm', check: 'build', quiet: '-d=', option: '-cp= -classpath=' }),
   [
     'junit',
@@ -262,6 +262,7 @@ const TOOLS = new Map<string, Tool>([
   ...each('phpcs php-cs-fixer pint', { language: 'php', check: 'lint' }),
   ['composer', { language: 'php', runner: true, folder: '-d=' }],
   ['php', { language: 'php', filter: '--filter=' }],
+  ['terraform', { verbs: { validate: 'build', test: 'test', fmt: 'lint' }, folder: '-chdir=' }],
   ['prove', { language: 'perl', check: 'test', quiet: '-l -b -j= --timer', option: '-I=' }],
   ['bats', { language: 'shell', check: 'test', filter: '-f= --filter=', quiet: '--tap -t' }],
   ...each('shellcheck shfmt', { language: 'shell', check: 'lint', quiet: '-f=' }),

@@ -54,6 +54,8 @@ export const EVENT_SHAPES = {
     source: local('mark', z.string()),
     /** The watcher's own id for the call, by which one that arrives twice is known. */
     call: mark,
+    /** Its time, or more where the clock has been set back: a later run never has a lower one. */
+    order: local('mark', z.optional(z.number())),
   }),
   /** With a tree and no paths, it is a look at what has been edited by any means. */
   edit: z.object({ paths, tree }),
@@ -99,4 +101,8 @@ export interface TreeState {
   changed: Record<string, string>;
   /** What stands for the changed files that are excluded: a secret file's name, or the user's own pattern. */
   excluded?: string[];
+}
+
+export function orderOf(run: Event<'run'>): number {
+  return run.body.order ?? run.time;
 }

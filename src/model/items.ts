@@ -244,6 +244,8 @@ export const ITEM_SHAPES = {
         z.looseObject({
           ...change,
           workedInstead: shareable('command', optional),
+          /** How the commands begin that cannot work here, and that `workedInstead` replaces. */
+          broken: shareable('command', optional),
           passed: shareable('command', orEmpty),
           at: shareable('mark', orEmpty),
           edits: blobs,

@@ -46,6 +46,14 @@ export interface Step {
   shallow?: boolean;
   /** Its exit code is not the command line's: a pipe, `||`, `;` or `&` follows. */
   masked?: boolean;
+  /** All of its output goes down a pipe. */
+  piped?: boolean;
+  /** What runs this step alone, with its wrappers and variables as they were typed. Absent where it leans on its neighbours. */
+  line?: string;
+  /** Where `line` is to be run, if not in `folder`. */
+  lineFolder?: string;
+  /** Its program is given on the command line or on standard input, as with `node -e`. */
+  inline?: boolean;
 }
 
 export interface RunReading {

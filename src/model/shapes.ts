@@ -24,6 +24,10 @@ export const STEP = z.looseObject({
   limits: shareable('command', z.optional(z.array(z.string()))),
   shallow: shareable('mark', optionalFlag),
   masked: shareable('mark', optionalFlag),
+  piped: shareable('mark', optionalFlag),
+  line: shareable('command', optional),
+  lineFolder: shareable('path', optional),
+  inline: shareable('mark', optionalFlag),
 });
 
 export const FAILURE_READING = z.looseObject({

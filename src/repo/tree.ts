@@ -32,7 +32,7 @@ export async function readTree(checkout: Checkout): Promise<Tree> {
 
 /** Only what differs from the commit, which takes one process less. */
 export async function readChangedFiles(root: string): Promise<Record<string, string>> {
-  return changedOf(await readChanges(root));
+  return changedOf(await readChanges(root), new Map());
 }
 
 /** The blob id that each file would get if it were committed now; empty for one that is not there. */
@@ -46,22 +46,61 @@ export function blobIdOf(content: Uint8Array): string {
 }
 
 async function readGitTree(root: string): Promise<Tree> {
-  const [changes, index] = await Promise.all([readChanges(root), git(root, ['ls-files', '--stage', '-z'])]);
+  const [changes, index] = await Promise.all([readChanges(root), git(root, ['ls-files', '--stage', '-v', '-z'])]);
+  const hidden: string[] = [];
   const files = new Map<string, string>();
   for (const entry of fieldsOf(index)) {
     const file = entry.slice(entry.indexOf('\t') + 1);
-    if (!file.startsWith('.ctx/')) files.set(file, entry.slice(7, 7 + BLOB_ID_LENGTH));
+    if (file.startsWith('.ctx/')) continue;
+    files.set(file, entry.slice(9, 9 + BLOB_ID_LENGTH));
+    // `git status` does not look at what is marked assume-unchanged or skip-worktree. A sparse checkout leaves such files out.
+    if (entry[0] === 'h' || (/^[Ss]/.test(entry) && statOf(path.join(root, file)))) hidden.push(file);
   }
+  for (const [file, blob] of Object.entries(hidden.length > 0 ? await hashWithGit(root, hidden) : {})) {
+    if (!changes.committed.has(file)) changes.committed.set(file, files.get(file)!);
+    changes.current[file] = blob;
+  }
+  const changed = changedOf(changes, files);
   for (const [file, blob] of Object.entries(changes.current)) {
     if (blob) files.set(file, blob);
     else files.delete(file);
   }
-  return { digest: digestOfTree(files), head: changes.head, changed: changedOf(changes), files };
+  return { digest: digestOfTree(files), head: changes.head, changed, files };
 }
 
-function changedOf({ committed, current }: Changes): Record<string, string> {
-  const changed = Object.entries(current).filter(([file, blob]) => blob !== (committed.get(file) ?? ''));
+/**
+ * Past the limit, whole folders of untracked files are left out, the fullest first. Cutting the list anywhere else
+ * would make files seem to come and go.
+ */
+function changedOf({ committed, current }: Changes, tracked: ReadonlyMap<string, string>): Record<string, string> {
+  let changed = Object.entries(current).filter(([file, blob]) => blob !== (committed.get(file) ?? ''));
+  if (changed.length <= LIMITS.changedFiles) return Object.fromEntries(changed);
+  const known = new Set([...tracked.keys()].flatMap(foldersOf));
+  const heapOf = (file: string): string | undefined =>
+    committed.has(file)
+      ? undefined
+      : (foldersOf(file).find((folder) => !known.has(folder)) ??
+        `${path.posix.dirname(file)} ${path.posix.extname(file)}`);
+  const sizes = new Map<string | undefined, number>();
+  for (const heap of changed.map(([file]) => heapOf(file))) sizes.set(heap, (sizes.get(heap) ?? 0) + 1);
+  sizes.delete(undefined);
+  const leftOut = new Set<string | undefined>();
+  let count = changed.length;
+  for (const [heap, size] of [...sizes].sort((a, b) => b[1] - a[1])) {
+    if (count <= LIMITS.changedFiles) break;
+    leftOut.add(heap);
+    count -= size;
+  }
+  changed = changed.filter(([file]) => !leftOut.has(heapOf(file)));
   return Object.fromEntries(changed.slice(0, LIMITS.changedFiles));
+}
+
+/** Outermost first. */
+function foldersOf(file: string): string[] {
+  return file
+    .split('/')
+    .slice(0, -1)
+    .map((_, at, all) => all.slice(0, at + 1).join('/'));
 }
 
 async function readChanges(root: string): Promise<Changes> {
@@ -73,6 +112,7 @@ async function readChanges(root: string): Promise<Changes> {
     '--no-ahead-behind',
     '-uall',
     '--no-renames',
+    '--ignore-submodules=none',
   ]);
   const committed = new Map<string, string>();
   const paths = new Set<string>();

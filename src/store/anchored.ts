@@ -1,5 +1,6 @@
 /**
- * A hash of every path that a lesson was ever anchored to. It lets a hook skip the database for all other files.
+ * A hash of every path that a lesson was ever anchored to, and of every command that was seen not to work here.
+ * It lets a hook skip the database for all others.
  * An entry that no longer holds costs only a query.
  */
 import { appendFileSync } from 'node:fs';
@@ -13,7 +14,16 @@ export function noteAnchors(file: string, records: readonly CtxRecord[]): void {
   const paths = records.flatMap(({ kind, body }) =>
     isLessonKind(kind) && Array.isArray(body.files) ? body.files : [],
   );
-  append(file, entriesOf(paths));
+  const broken = records.flatMap(
+    ({ kind, body }) => (kind === 'failure' && (body.fix as { broken?: string } | undefined)?.broken) || [],
+  );
+  append(file, [...entriesOf(paths), ...broken.map((line) => entryOfCommand(line.split(' ')))]);
+}
+
+/** `commands` are the words of each command of a line. */
+export function mayBeBroken(file: string, commands: readonly string[][]): boolean {
+  const entries = readText(file) ?? '';
+  return commands.some((words) => [1, 2, 3].some((count) => entries.includes(entryOfCommand(words.slice(0, count)))));
 }
 
 /** For lessons that are read again and again, as when a branch is checked out. */
@@ -40,6 +50,10 @@ export function withFolders(path: string): string[] {
 
 function entryOf(path: string): string {
   return `${nameFor(path).slice(-7)}\n`;
+}
+
+function entryOfCommand(words: readonly string[]): string {
+  return entryOf(`$ ${words.slice(0, 3).join(' ')}`);
 }
 
 function entriesOf(paths: readonly string[]): string[] {

@@ -1,4 +1,4 @@
-import type { Event, EventDetail, TreeState } from '../model/events';
+import { type Event, type EventDetail, orderOf, type TreeState } from '../model/events';
 import { LIMITS } from '../model/limits';
 import type { EventKind } from '../model/record';
 import type { Sqlite } from './sqlite';
@@ -23,8 +23,12 @@ export class EventQueries {
     return { ...tree, changed, excluded };
   }
 
+  withId(id: string | undefined): Event | undefined {
+    return this.sqlite.objects<Event>('SELECT json FROM events WHERE id = ?', id ?? '')[0];
+  }
+
   treeOf(id: string | undefined): TreeState | undefined {
-    return this.treeAt(this.sqlite.objects<Event>('SELECT json FROM events WHERE id = ?', id ?? '')[0]);
+    return this.treeAt(this.withId(id));
   }
 
   /** The last tree before an event that was not yet the one with this digest. */
@@ -51,7 +55,10 @@ export class EventQueries {
   /** The newest runs of checks on exactly this content. */
   checksAt(checkout: string, digest: string | undefined): Event<'run'>[] {
     const sql = 'SELECT json FROM events WHERE digest = ? AND +checkout = ? ORDER BY id DESC LIMIT ?';
-    return this.sqlite.objects<Event<'run'>>(sql, digest ?? '', checkout, LIMITS.sessionEvents).reverse();
+    return this.sqlite
+      .objects<Event<'run'>>(sql, digest ?? '', checkout, LIMITS.sessionEvents)
+      .reverse()
+      .sort((a, b) => orderOf(a) - orderOf(b));
   }
 
   /** The ids of the events whose stored text holds this. */

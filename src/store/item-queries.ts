@@ -16,7 +16,7 @@ export interface ItemFilter<K extends ItemKind> {
   ofRepository?: true;
   task?: string;
   pinned?: true;
-  /** Only the rules that were drawn from prompts. */
+  /** Only what holds whatever the task is: rules that were drawn from prompts, and commands that do not work here. */
   standing?: true;
   tag?: string;
   paths?: readonly string[];
@@ -114,6 +114,11 @@ export class ItemQueries {
       "SELECT id FROM items WHERE standing = 1 AND updated < ? AND pinned = 0 AND json ->> 'isPrivate'",
       time,
     );
+  }
+
+  /** The id of the item that a record made or changed. */
+  subjectOf(record: string): string | undefined {
+    return this.sqlite.value<string>('SELECT subject FROM records WHERE id = ?', record);
   }
 
   versions(id: string): CtxRecord[] {

@@ -1,11 +1,11 @@
-import { accessSync, constants, rmdirSync, rmSync } from 'node:fs';
+import { accessSync, constants, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { CtxError, errnoOf, storageError } from '../model/errors';
 import { ID_PATTERN, newId } from '../model/ids';
 import { LIMITS } from '../model/limits';
 import { type CtxRecord, FORMAT_VERSION, isEventKind } from '../model/record';
 import { batchesOf } from '../model/text';
-import { listFolder, makeFolder, readObject, remove, statOf, writeWhole } from '../repo/files';
+import { listFolder, makeFolder, readObject, readText, remove, statOf, writeWhole } from '../repo/files';
 import { noteAnchors } from './anchored';
 import { RecordFolder } from './record-folder';
 
@@ -36,6 +36,15 @@ export class Journal {
   /** The folders that are read, by name. */
   get parts(): Record<'records' | 'stories' | 'evidence', RecordFolder> {
     return { records: this.records, stories: this.stories, evidence: this.evidence };
+  }
+
+  /** The time, or more than the last answer where the clock has been set back since. */
+  nextOrder(): number {
+    this.create();
+    const file = this.pathOf('order');
+    const order = Math.max(Date.now(), (Number(readText(file)) || 0) + 1);
+    writeFileSync(file, String(order), { mode: 0o600 });
+    return order;
   }
 
   pathOf(...segments: string[]): string {

@@ -56,7 +56,10 @@ export function refold(sqlite: Sqlite, subject: string, hasOutside: boolean): It
     item.kind,
     item.data.state,
     Number(isPinned(item)),
-    Number(item.kind === 'constraint' && item.data.prompt !== undefined),
+    Number(
+      (item.kind === 'constraint' ? item.data.prompt : item.kind === 'failure' ? item.data.fix?.broken : undefined) !==
+        undefined,
+    ),
     item.updated,
     ((item.kind === 'failure' && item.data.lastPlace) || item.where).branch ?? '',
     (item.kind === 'handoff' || item.kind === 'summary' ? item.data.task : undefined) ?? null,

@@ -70,10 +70,10 @@ describe('the ctx command', () => {
     const run = shop.ctx(['run', '--', 'node', '-e', script, '$HOME; --json'], { input, encoding: 'buffer' });
     assert.deepEqual([run.status, run.stdout.equals(input), String(run.stderr)], [3, true, '$HOME; --json\n']);
     assert.equal(shop.ctx(['run', 'no-such-program-here']).status, 127);
-    assert.match(
-      shop.json(['memory', 'list', '--kind', 'failure']).items[0].text,
-      /no-such-program-here: command not found/,
-    );
+    assert.deepEqual(shop.json(['memory', 'list', '--kind', 'failure']).items, []);
+    assert.equal(shop.ctx(['run', '--', 'RATE=7 %', 'node', '-p', 'process.env.RATE']).stdout, '7 %\n');
+    assert.equal(shop.ctx(['run', '--', 'node', '--test', 'test/cart.test.js']).status, 1);
+    assert.equal(shop.json(['memory', 'list', '--kind', 'failure']).items.length, 1);
 
     shop.write({ '.git/ctx/journal.json': '{"format":9}' });
     const broken = shop.ctx(['run', 'node', '-p', '1']);

@@ -33,6 +33,7 @@ export function capsuleOf(given) {
     marksOfWork: {},
     lessons: { found: [], more: 0 },
     failures: { found: [], more: 0 },
+    replaced: [],
     grounds: { next: '', files: [] },
     hasAny: false,
     ...given,

@@ -28,7 +28,10 @@ describe('ctx init and ctx cleanup', () => {
       hooks.Stop.map((group) => group.hooks[0].command.split(' ').at(-1)),
       ['done', 'Stop'],
     );
-    assert.equal(hooks.PreToolUse, undefined);
+    assert.deepEqual(
+      hooks.PreToolUse.map(({ matcher }) => matcher),
+      ['Bash|PowerShell'],
+    );
     user.json(['cleanup', '--yes']);
     assert.deepEqual(stateOf(user), before);
   });

@@ -15,12 +15,12 @@ describe('what a capsule says after everyday slips', () => {
       'python3 -m unittest tests.test_cart',
     ],
   ]) {
-    it(`takes the corrected command for the end of ${typo}`, async () => {
+    it(`keeps nothing of ${typo}, and holds it against no claim`, async () => {
       const shop = repository();
       await shop.saw(typo, 1, output);
       await shop.saw(corrected, 0);
       assert.equal((await shop.do('finalize', { status: 'success', summary: 'done' })).verification, 'verified');
-      assert.equal((await shop.do('overview')).failures[0].fix, `Worked instead: ${corrected}`);
+      assert.deepEqual((await shop.do('overview')).failures, []);
     });
   }
 

@@ -1,6 +1,7 @@
 import type { Adapter, AgentEvent, Hook, Payload, Words } from './event';
 import {
   codeIn,
+  comingRunOf,
   commonFields,
   fileEventOf,
   nestedAnswer,
@@ -30,6 +31,8 @@ export function claudeLike(event: string, payload: Payload, moments: (line: Payl
         event: promptOf(['user', 'sdk'].includes(textOf(payload.source) ?? 'user') ? payload.prompt : ''),
         answer,
       };
+    case 'PreToolUse':
+      return { ...common, event: comingRunOf(payload), answer };
     case 'PostToolUse':
     case 'PostToolUseFailure':
       return { ...common, event: toolEventOf(payload, event === 'PostToolUse'), answer };
@@ -57,7 +60,13 @@ function toolEventOf(payload: Payload, succeeded: boolean): AgentEvent {
       : { kind: 'other' };
   const input = objectOf(payload.tool_input);
   const response = objectOf(payload.tool_response);
-  const run = { kind: 'run', command: textOf(input.command), durationMs: numberOf(payload.duration_ms) } as const;
+  const run = {
+    kind: 'run',
+    command: textOf(input.command),
+    durationMs: numberOf(payload.duration_ms),
+    isPowerShell: tool === 'PowerShell',
+    hasMoved: true,
+  } as const;
   if (succeeded) {
     // A command that went to the background has only started, and some non-zero codes are passed off as success.
     const isUnknown =

@@ -72,6 +72,7 @@ function toolEventOf(payload: Payload): AgentEvent {
     exitCode: trailer ? Number(trailer[2]) : (codeIn(ending, /\nCommand exited with code (\d+)\s*$/) ?? null),
     shell: running ?? trailer?.[1],
     isRunning: running !== undefined,
+    isPowerShell: /powershell/i.test(tool),
   };
 }
 

@@ -11,6 +11,8 @@ export type AgentEvent =
   /** A subagent begins, under a session id of its own. */
   | { kind: 'subagent'; id: string }
   | ShellEvent
+  /** A command is about to run. */
+  | { kind: 'about to run'; command: string }
   | { kind: 'read' | 'edit'; paths: string[] }
   /** The host is about to drop most of the conversation, and the capsule with it. */
   | { kind: 'compact' }
@@ -40,6 +42,9 @@ export interface ShellEvent {
   durationMs?: number;
   shell?: string;
   isRunning?: boolean;
+  isPowerShell?: boolean;
+  /** The hook's folder is where the shell stands after the command, not before it. */
+  hasMoved?: boolean;
 }
 
 export interface Hook {

@@ -92,3 +92,9 @@ export function textOfParts(value: unknown): string {
       .join('\n')
   );
 }
+
+export function comingRunOf(payload: Payload): AgentEvent {
+  const command =
+    /^(Bash|PowerShell)$/.test(textOf(payload.tool_name) ?? '') && textOf(objectOf(payload.tool_input).command);
+  return command ? { kind: 'about to run', command } : { kind: 'other' };
+}

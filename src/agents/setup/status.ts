@@ -16,11 +16,16 @@ export interface HostStatus {
   /** In the user's settings or in the project's. */
   present: Part[];
   missing: Part[];
+  /** Its hooks work, but lack one that `ctx init` would add. */
+  lacksExtras: boolean;
   unreadable: { file: string; reason: string }[];
   /** When one of its hooks last ran, in any repository. */
   firedAt: number | undefined;
   steps: string[];
 }
+
+/** Hooks that version 0.1 did not write. A host is connected without them. */
+const EXTRA_HOOKS = ['PreToolUse', 'afterAgentResponse', 'subagentStart'];
 
 export function hostStatuses(project?: Scope): HostStatus[] {
   return HOSTS.map((host) => statusOf(host, project));
@@ -29,10 +34,14 @@ export function hostStatuses(project?: Scope): HostStatus[] {
 function statusOf(host: Host, project: Scope): HostStatus {
   const own = connectionOf(host, undefined);
   const unreadable = new Map<string, string>();
-  const present = new Set<Part>();
+  const [present, complete] = [new Set<Part>(), new Set<Part>()];
   for (const { part, edit } of [...own, ...(project ? connectionOf(host, project) : [])]) {
     try {
-      if (isInPlace(edit)) present.add(part);
+      const basic = edit.entries.filter(
+        (entry) => !(entry.kind === 'element' && EXTRA_HOOKS.includes(entry.path[1] ?? '')),
+      );
+      if (isInPlace({ ...edit, entries: basic })) present.add(part);
+      if (present.has(part) && isInPlace(edit)) complete.add(part);
     } catch (error) {
       unreadable.set(edit.file, messageOf(error));
     }
@@ -44,6 +53,7 @@ function statusOf(host: Host, project: Scope): HostStatus {
     isUsed: existsSync(host.home()),
     present: [...present],
     missing: own.map(({ part }) => part).filter((part) => !present.has(part)),
+    lacksExtras: present.has('hooks') && !complete.has('hooks'),
     unreadable: [...unreadable].map(([file, reason]) => ({ file, reason })),
     firedAt: statOf(ctxHome('fired', host.id))?.mtimeMs,
     steps: host.steps(undefined),

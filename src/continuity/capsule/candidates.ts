@@ -41,6 +41,8 @@ export interface Candidates extends WorkCandidates {
   marksOfWork: Record<string, string[]>;
   lessons: Recall<Lesson>;
   failures: Recall<Failure>;
+  /** Commands that do not work here, whatever the task is. */
+  replaced: Failure[];
   /** A finished session that is much like the request. */
   earlier?: Recalled<Item<'summary'> | Story>;
   grounds: Grounds;

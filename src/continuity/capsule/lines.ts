@@ -1,10 +1,11 @@
 /** How each kind of memory reads in a capsule. */
+import { nameOfRun } from '../../evidence/check-line';
 import { pathsOf } from '../../model/describe';
 import { shortId, timeOfId } from '../../model/ids';
 import type { CommandResult, Item, Lesson } from '../../model/items';
 import { ago, counted, listed, oneLine } from '../../model/text';
 import { failingGap } from '../audit';
-import { describeAttempts, describeFix, type Failure, placeOfFailure } from '../failures';
+import { describeAttempts, describeFix, failedRunOf, type Failure, placeOfFailure } from '../failures';
 import type { Handoff } from '../handoffs';
 import { nameOfLine, type OpenTask, workStateOf } from '../work-state';
 import type { Recalled } from './candidates';
@@ -20,7 +21,7 @@ export function taskLines(open: OpenTask, reason: string, failures: readonly Fai
   const line = (role: Role, label: string, text: string, extra: Partial<Line> = {}): Line[] =>
     text ? [{ key: `${task.id} ${label}`, role, label, text, item: task, reason, basis: 'claimed', ...extra }] : [];
   const isShown = (gap: string): boolean =>
-    failures.some(({ data }) => data.state === 'active' && gap === failingGap(data.command));
+    failures.some((failure) => failure.data.state === 'active' && gap === failingGap(failedRunOf(failure)));
 
   return [
     ...line('task', 'Hypothesis', state.hypothesis),
@@ -127,6 +128,21 @@ export function failureLine({ item, reason, score, freshness, marks = [] }: Reca
         .filter((row) => /^[-+](?![-+]{2})/.test(row))
         .slice(0, 6) ?? []),
     ],
+  };
+}
+
+export function replacedLine(item: Failure): Line {
+  const { fix, reading, count } = item.data;
+  return {
+    key: item.id,
+    role: 'constraint',
+    label: 'Works here',
+    showsId: true,
+    text: `\`${oneLine(fix?.workedInstead ?? '', 120)}\`, not \`${nameOfRun(failedRunOf(item))}\``,
+    marks: [oneLine(reading.message, 60)],
+    item,
+    reason: `the other command failed ${counted(count, 'time')} on this machine`,
+    basis: 'observed',
   };
 }
 

@@ -63,9 +63,11 @@ export function storyLines(
     ...(sentences.length === 0 && !draft?.data.isEdited
       ? line('said', 'Seen otherwise', doubt, { basis: 'observed' })
       : []),
-    ...line('said', 'Seen', seen.filter(Boolean).join('; '), { basis: 'observed' }),
+    ...line('said', 'Seen', seen.filter(Boolean).join('; '), { basis: 'observed', isVerbatim: true }),
     ...line('dead-end', 'Tried', deadEnds.join('; '), { basis: 'observed' }),
-    ...line('decision', 'It offered', draft?.data.isEdited || draft?.data.isNextEdited ? '' : offer),
+    ...line('decision', 'It offered', draft?.data.isEdited || draft?.data.isNextEdited ? '' : offer, {
+      isVerbatim: true,
+    }),
   ];
 }
 

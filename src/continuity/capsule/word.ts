@@ -13,6 +13,7 @@ import {
   lessonLine,
   nextLine,
   otherTaskLine,
+  replacedLine,
   summaryLine,
   taskLines,
 } from './lines';
@@ -73,6 +74,7 @@ export function word(choice: Choice, candidates: Candidates): Briefing {
       ];
     }),
     ...(over ? overLines(over) : []),
+    ...candidates.replaced.map(replacedLine),
     ...failures.map((failure) => failureLine(failure, now)),
     ...lessons.map((lesson) => lessonLine(lesson, now)),
     ...others.map(({ task, isHere }) => otherTaskLine(task, isHere, holders[task.id])),

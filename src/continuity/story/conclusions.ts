@@ -5,7 +5,7 @@ import { type Sentence, sentencesOf } from './sentences';
 import type { Turn } from './turns';
 
 const KEPT = 10;
-const LENGTH = { least: 24, most: 300 };
+const LENGTH = { least: 24, entry: 60, most: 300 };
 /** A sentence below this says too little to be worth its tokens. */
 const FLOOR = 1.6;
 /** What a sentence's worth is multiplied by for each that was taken from its turn already, and for each later turn of work. */
@@ -13,17 +13,15 @@ const FADE = { sameTurn: 0.72, perLaterTurn: 0.93 };
 /** What a turn's sentences are worth: most where work was done, and least between tool calls, where the agent still guesses. */
 const SOURCE = { work: 1, lastTalk: 0.85, talk: 0.55, summary: 0.6, aside: 0.5 };
 
+const CHANGE =
+  /(?:^|[:—–] |\bI(?:'ve| have)? (?:also )?)(?:added|changed|fixed|removed|replaced|renamed|moved|swapped|switched|updated|extracted|simplified|implemented|made|rewrote|refactored|reverted|introduced|created|built|dropped|converted|split|merged)\b|\bnow (?:[a-z]+s|[a-z]+ed|abort|use|fail|return)\b/i;
 const CUES: [weight: number, pattern: RegExp][] = [
   // A cause.
   [
     1.6,
     /\b(?:root cause|the (?:real |actual )?(?:problem|issue|bug|cause|culprit|reason|fix) (?:is|was)|caused by|because|due to|turns out|was being|were never|was never)\b|^(?:problem|cause|fix|bug|verdict|solution|finding|conclusion|diagnosis)\b[^:]{0,40}:/i,
   ],
-  // A change.
-  [
-    1.3,
-    /(?:^|[:—–] |\bI(?:'ve| have)? (?:also )?)(?:added|changed|fixed|removed|replaced|renamed|moved|swapped|switched|updated|extracted|simplified|implemented|made|rewrote|refactored|reverted|introduced|created|built|dropped|converted|split|merged)\b|\bnow (?:[a-z]+s|[a-z]+ed|abort|use|fail|return)\b/i,
-  ],
+  [1.3, CHANGE],
   // What it was before, or what it is for.
   [
     0.8,
@@ -42,6 +40,11 @@ const CUES: [weight: number, pattern: RegExp][] = [
 /** Talk about the talk, plans, and reports of checks and commits, for which what was seen stands instead. */
 const NOISE =
   /^(?:perfect|great|excellent|good|sure|done|ok(?:ay)?|understood|you'?re (?:absolutely )?right|thanks|sorry)\b[^.]{0,30}[.!]$|\b(?:let me|let'?s|i'?ll|i will|i'?m going to|i(?: am|'m) (?:now |ready )|i (?:need|should|want) to|i should|here'?s|here (?:is|are)|want me to|let me know|feel free|whenever you)\b|^(?:committed|pushed|verified|commit:|branch:|ready\b|run\b|re-run\b|check\b|try\b|go to\b)|\b(?:remains?|still|now|is|are|been) (?:un)?committed\b|\?$/i;
+const FILLER =
+  /\blooks? (?:correct|good|fine|clean|right)\b|\bsuccessfully\b|\bworks? (?:correctly|as expected)\b|^(?:one )?(?:final|last|more) check|\bpre-existing changes\b|^the (?:fix|implementation|work|task) is (?:now )?(?:complete|working|done)/i;
+/** It means nothing without the sentence before it. */
+const LEANS_BACK =
+  /^(?:this|that|it|these|those|they|both)\b|^i (?:\w+ ){1,2}(?:that|this|it|them)\b(?= (?:because|since|so|as|for|out|alone)\b)/i;
 const ONLY_RESULTS =
   /^(?:all |the |\d+ |full |both )*(?:tests?|lint(?:er)?|build|checks?|typecheck|everything|green|clean)\b[^.]{0,70}(?:pass|clean|green|succe|0 issues)|\bpass(?:ed|es)?\.?$/i;
 
@@ -101,17 +104,20 @@ function candidatesIn(
   asked: readonly string[],
   isAnswer = false,
 ): Omit<Candidate, 'order'>[] {
-  const usable = withLists(sentencesOf(message ?? '')).filter(
+  const usable = withLists(withAntecedents(sentencesOf(message ?? ''))).filter(
     ({ text }) =>
       text.length >= LENGTH.least &&
       text.length <= LENGTH.most &&
       !NOISE.test(text) &&
+      !FILLER.test(text) &&
       !(ONLY_RESULTS.test(text) && !/\bfail/.test(text)),
   );
-  return usable.flatMap(({ text, under, isFirst }, index) => {
+  return usable.flatMap(({ text, under, isFirst, isListed }, index) => {
     const terms = new Set(subjectTermsOf(text));
     if (terms.size < 2) return [];
     const cues = CUES.reduce((sum, [worth, pattern]) => sum + (pattern.test(text) ? worth : 0), 0);
+    // A short entry of a list is seldom a statement, unless it tells of a change.
+    if (isListed && text.length < LENGTH.entry && !CHANGE.test(text)) return [];
     // An answer puts its point first, and what it says between tool calls gets truer towards the end.
     const place = isAnswer ? 1.4 / (1 + index) : (1.4 * index) / usable.length;
     const section = /\b(?:cause|bug|problem|fix|chang|summary|verdict|conclusion|tl;?dr)/i.test(under)
@@ -130,6 +136,14 @@ function candidatesIn(
       Math.max(0, text.length - 180) / 150 -
       (terms.size < 4 ? 0.6 : 0);
     return [{ text, turn, terms, worth: worth * weight }];
+  });
+}
+
+function withAntecedents(sentences: readonly Sentence[]): Sentence[] {
+  return sentences.flatMap((sentence, index) => {
+    const before = sentences[index - 1];
+    if (sentence.isFirst || sentence.isLeadIn || !before || !LEANS_BACK.test(sentence.text)) return [sentence];
+    return [{ ...sentence, text: `${before.text} ${sentence.text}` }];
   });
 }
 

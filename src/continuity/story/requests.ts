@@ -57,7 +57,7 @@ export function goalOf(prompt: string): Goal | undefined {
   return {
     text: cutAtWord(text.replace(/[.:]$/, ''), TITLE.most),
     isQuestion,
-    isFollowUp: terms < (POINTS_BACK.test(text) ? 5 : 2),
+    isFollowUp: terms < (POINTS_BACK.test(text) ? (text.endsWith('?') ? 8 : 5) : 2),
   };
 }
 
@@ -70,7 +70,9 @@ export function hasTopic(prompt: string): boolean {
 function requestSentences(prompt: string): string[] {
   // A plan or an issue is named by its heading.
   const heading = /^#{1,2} +(?:Plan: *)?(\S+(?: \S+){2,})$/m.exec(prompt.slice(0, 600))?.[1];
-  const lines = typedLines(prompt).map((line) => withoutMarkup(line).replace(/^\/[\w:-]+(?: |$)/, ''));
+  const lines = typedLines(prompt).map((line) =>
+    withoutMarkup(line).replace(/^(?:\/[\w:-]+|\d{1,2}[.)]|[-*•])(?: |$)/, ''),
+  );
   if (heading && (lines.length === 0 || INTRODUCES.test(lines[0]!) || prompt.trimStart().startsWith('#')))
     return [withoutMarkup(heading)];
   // Output that was pasted with no word of the person's before it is followed by more of the same.

@@ -62,7 +62,7 @@ export function withoutMarkup(line: string): string {
   return line
     .replace(/^\s*(#{1,6}|>)\s+/, '')
     .replace(/!?\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, '$1')
-    .replace(/\*\*|(?<=^|\s)\*(?=\S)|(?<=[^\s/*])\*(?=$|[\s.,])/g, '')
+    .replace(/(`[^`]*`)|\*\*|(?<=^|\s)\*(?=[^\s.])|(?<=[^\s/*])\*(?=$|[\s.,])/g, '$1')
     .replace(/[\u2600-\u27bf\ufe0f\u{1f300}-\u{1faff}]/gu, '')
     .replace(/\s+/g, ' ')
     .trim();

@@ -1,4 +1,5 @@
 /** Which of a session's changes it was seen to take back. A change that vanished unseen is lost, which is another matter. */
+import { isRed } from '../../evidence/slips';
 import type { Event, TreeState } from '../../model/events';
 
 /** An event, with the working tree that it saw if it looked. */
@@ -28,7 +29,12 @@ export function undoneIn(sights: readonly Sighted[], start: TreeState | undefine
       undone.delete(file);
     }
     // A command without a session's key may be anybody's.
- if (event.kind === 'run' && event.by.session !== undefined && DISCARDS.test(event.body.command) && !/\bgit stash\b/.test(event.body.command))
+    if (
+      event.kind === 'run' &&
+      event.by.session !== undefined &&
+      DISCARDS.test(event.body.command) &&
+      !/\bgit stash\b/.test(event.body.command)
+    )
       for (const change of inPlace.values()) change.isMeant = true;
     if (!tree) continue;
     for (const [file, { isMeant, failed }] of inPlace) {
@@ -36,9 +42,13 @@ export function undoneIn(sights: readonly Sighted[], start: TreeState | undefine
       if (isMeant && tree.head === head) undone.set(file, { file, failed });
       inPlace.delete(file);
     }
-    const isRed = event.kind === 'run' && event.body.outcome === 'fail' && event.body.steps.some((step) => step.check);
+    const hasFailed =
+      event.kind === 'run' &&
+      event.body.outcome === 'fail' &&
+      event.body.steps.some((step) => step.check) &&
+      isRed(event.body);
     for (const [file, blob] of Object.entries(tree.changed).filter(([path, now]) => now !== before[path])) {
-      inPlace.set(file, { file, isMeant: false, failed: isRed ? { run: event, blob } : inPlace.get(file)?.failed });
+      inPlace.set(file, { file, isMeant: false, failed: hasFailed ? { run: event, blob } : inPlace.get(file)?.failed });
       undone.delete(file);
     }
     head = tree.head;

@@ -49,7 +49,7 @@ function placeFirst(scene: Scene, lines: string[], at: number, { before, after }
     // Bundlers put the place on one line and the error on the next.
     const next = lines[at + 1] ?? '';
     return /^(?:Type error|Module not found|Syntax error): /.test(next)
-      ? { message: next, at, place, severity: 'error' }
+      ? { message: next, at, place, severity: 'error', ...(next.startsWith('Type') && { kind: 'type' }) }
       : undefined;
   }
   const [label = '', word = '', code = ''] = SEVERITY.exec(rest) ?? [];

@@ -7,7 +7,7 @@ const NOISE =
   /^(?:npm (?:error|ERR!)(?:$| (?:code|path|errno|syscall|command|workspace|location|A complete log|Lifecycle|To see))|npm (?:warn|notice)|g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|\*\*\* \[|ninja: build stopped|collect2: |(?:Error: |error )?Command failed| ?ELIFECYCLE|error: (?:could not compile|aborting due|test failed|script "|Recipe )|info Visit|exit status \d|Node\.js v\d|FAILURE: Build|BUILD FAILED|\[ERROR\](?:$| COMPILATION| -> | Re-run| To see| For more)|> )/;
 
 const ENVIRONMENT =
-  /command not found|: not found$|is not recognized as |bad interpreter|Permission denied|\bE(?:ACCES|PERM|ADDRINUSE|CONNREFUSED|NOSPC|NOTFOUND|RESOLVE|AI_AGAIN)\b|address already in use|port is already allocated|connection refused|No module named|Cannot find (?:module|package) '[^./]|cannot load such file|Missing script|Command "[^"]+" not found|No space left|Could not resolve (?:host|dependencies)|No matching distribution|Could not find (?:a version|gem|or load main)|Cannot connect to the Docker|not a git repository|error while loading shared|no required module provides|externally-managed|unbound variable/i;
+  /command not found|: not found$|is not recognized as |bad interpreter|Permission denied|\bE(?:ACCES|PERM|ADDRINUSE|CONNREFUSED|NOSPC|NOTFOUND|RESOLVE|AI_AGAIN)\b|address already in use|port is already allocated|connection refused|No module named|Cannot find (?:module|package) '[^./]|cannot load such file|Missing script|Command "[^"]+" not found|No space left|Could not resolve (?:host|dependencies)|No matching distribution|Unable to locate package|Could not find (?:a version|gem|or load main)|Cannot connect to the Docker|not a git repository|error while loading shared|no required module provides|externally-managed|unbound variable/i;
 const SIGNAL =
   /\b(Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted|Killed)\b(?: {2,}.*| ?\(core dumped\).*|: \d+)?$/;
 const SHELL_ERROR = /^(?:\S*\/)?-?((?:ba|z|da)?sh)(?::\d+)?: (?:(?:-c: )?(?:line )?\d+: )?(.+)/;
@@ -105,11 +105,13 @@ function linkError(scene: Scene, lines: string[], at: number): Finding | undefin
   return message ? { message, at, place: fileIn(scene, text), kind: 'build' } : undefined;
 }
 
-function gradleReport(_scene: Scene, lines: string[], at: number): Finding | undefined {
+function gradleReport(scene: Scene, lines: string[], at: number): Finding | undefined {
   if (lines[at] !== '* What went wrong:') return undefined;
   const report = lines.slice(at + 1, at + 6);
   const message = report.find((line) => line.startsWith('> '))?.slice(2) ?? firstText(report);
-  return message ? { message, at } : undefined;
+  const [, path, line] = /^(?:Build|Settings) file '(.+)' line: (\d+)$/.exec(lines[at - 2] ?? '') ?? [];
+  const file = path && scene.locate(path);
+  return message ? { message, at, ...(file && { place: { file, line: Number(line) }, kind: 'build' }) } : undefined;
 }
 
 /** Vite gives the phase on one line, the error on the next, and its file below that. */
@@ -128,4 +130,8 @@ function labelled(scene: Scene, lines: string[], at: number): Finding | undefine
   const kind = tool === 'npm' ? 'environment' : tool === 'make' ? 'build' : undefined;
   const place = placeIn(scene, text) ?? (scene.step?.check && !tool ? fileIn(scene, message) : undefined);
   return { message, at, place, tool, kind, weak: tool === undefined };
+}
+
+export function isTrouble(line: string): boolean {
+  return TROUBLE.test(line);
 }

@@ -5,9 +5,9 @@ import { ROOT, type Scene } from '../scene';
 
 /** A list, because `example.com:443` looks like any other `name.extension:number`. */
 const EXTENSIONS =
-  '[cm]?[jt]sx?|vue|svelte|astro|json[c5]?|s?css|less|html?|pyi?|go|mod|rs|[ch](?:c|h|pp|xx)?|mm?|java|kts?|scala|groovy|gradle|cs|fs|vb|csproj|razor|rb|erb|rake|php|(?:ba|z)?sh|bats|ps1|pl|pm|t|lua|swift|dart|exs?|zig|hs|sql|proto|tf|ya?ml|toml|xml|ini|cfg|md|txt|cmake|mk|feature';
+  '[cm]?[jt]sx?|vue|svelte|astro|json[c5]?|s?css|less|html?|pyi?|go|mod|rs|[ch](?:c|h|pp|xx)?|mm?|java|kts?|scala|groovy|gradle|cs|fs|vb|csproj|razor|rb|erb|rake|php|(?:ba|z)?sh|bats|ps1|pl|pm|t|lua|swift|dart|exs?|zig|hs|sql|proto|tf|ya?ml|toml|xml|ini|cfg|md|txt|cmake|mk|feature|bazel|bzl';
 const PATH_PART = String.raw`[^\s:()"'\[\]<>=,\x60]|\([\w.-]{1,40}\)(?=/)|\[[\w.]{1,40}\](?=[/.])`;
-const PATH = String.raw`(?<![^\s("'\[<=,\x60])((?:[A-Za-z]:)?(?:(?:${PATH_PART})+\.(?:${EXTENSIONS})|(?:[\w./@-]*/)?(?:Makefile|Dockerfile|Rakefile|Gemfile)))`;
+const PATH = String.raw`(?<![^\s("'\[<=,\x60])((?:[A-Za-z]:)?(?:(?:${PATH_PART})+\.(?:${EXTENSIONS})|(?:[\w./@-]*/)?(?:Makefile|Dockerfile|Rakefile|Gemfile|BUILD)))`;
 /** `:12`, `(12,3)`, `:[12,3]`, `:line 12`, `", line 12`, ` on line 12`, `: (12, 3)`, ` (12:3)`, `: line 12, col 3`. */
 const LINE_NUMBER = String.raw`(?:\?[\w=]{1,30})?(?::\[?|\(|: \(| \((?=\d+:\d+\))| (?=\d+:\d+ {2})|"?[:,]? ?(?:on )?line )(\d{1,7})(?:[:,] ?(?:col(?:umn)? )?\d{1,5}(?:-\d{1,5})?){0,3}[)\]]?`;
 

@@ -51,6 +51,15 @@ function packageFolder({ lines, step }: Scene, at: number): string {
     : parts[0]?.includes('.')
       ? 2
       : 1;
-  const inside = parts.slice(/^v\d+$/.test(parts[moduleLength] ?? '') ? moduleLength + 1 : moduleLength).join('/');
-  return `${inside}/`.startsWith(`${folder}/`) ? inside : posix.join(folder, inside);
+  // A folder that the command names shows where the module's own name ends.
+  const tops = (step?.targets ?? []).map((target) => posix.relative(folder, target).split('/')[0]);
+  const top = parts.findIndex((part, index) => index > 0 && tops.includes(part));
+  const guessed = /^v\d+$/.test(parts[moduleLength] ?? '') ? moduleLength + 1 : moduleLength;
+  const inside = parts.slice(top > 0 ? top : guessed).join('/');
+  // A module's path may or may not hold the folders between the repository's root and it.
+  const shared = folder
+    .split('/')
+    .map((_, at, all) => all.slice(at).join('/'))
+    .find((tail) => `${inside}/`.startsWith(`${tail}/`));
+  return posix.join(folder, inside.slice(shared?.length ?? 0));
 }

@@ -8,11 +8,13 @@ import { goTest } from './go-test';
 import { jest } from './jest';
 import { maven } from './maven';
 import { nodeTap } from './node-tap';
+import { powershell } from './powershell';
 import { prettier } from './prettier';
 import { pytest } from './pytest';
 import { pythonDoctest } from './python-doctest';
 import { rustfmt } from './rustfmt';
 import { shunit2 } from './shunit2';
+import { terraform } from './terraform';
 import { testMore } from './test-more';
 import { vitest } from './vitest';
 
@@ -30,6 +32,8 @@ export const PARSERS: Parser[] = [
   shunit2,
   testMore,
   maven,
+  terraform,
+  powershell,
   biome,
   prettier,
   rustfmt,

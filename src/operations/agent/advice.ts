@@ -1,6 +1,7 @@
 /** What an agent is told in the middle of its session. This needs the database, so hooks load it only when they must. */
 import { fitCapsule, hashesOf, type Line } from '../../continuity/capsule/fit';
-import { lessonLine } from '../../continuity/capsule/lines';
+import { lessonLine, replacedLine } from '../../continuity/capsule/lines';
+import { beginsWith } from '../../continuity/failures';
 import { hasTopic } from '../../continuity/story/requests';
 import type { Item } from '../../model/items';
 import { LIMITS } from '../../model/limits';
@@ -9,13 +10,13 @@ import { redact } from '../../model/redact';
 import { listed, oneLine } from '../../model/text';
 import { Call, type Caller } from '../../workspace/call';
 import { brief } from '../../workspace/capsule/gather';
-import { adviceOn } from '../../workspace/capsule/known-failure';
+import { adviceOn, replacedCommands } from '../../workspace/capsule/known-failure';
 import { checkLesson } from '../../workspace/capsule/recall';
 import { lessonsAbout } from '../../workspace/capsule/relevant';
 import { serveCapsule } from '../../workspace/capsule/serve';
 import { servedRecord, servedTo } from '../../workspace/capsule/served';
 import { treeFields } from '../../workspace/capture/capture';
-import { catchUpWithTree } from '../../workspace/catch-up/catch-up';
+import { catchUp, catchUpWithTree } from '../../workspace/catch-up/catch-up';
 import { keepUp } from '../../workspace/upkeep/upkeep';
 import { Branches } from '../../workspace/work/branches';
 import { ownSession } from '../../workspace/work/current-task';
@@ -26,6 +27,7 @@ export type Question =
   | { kind: 'capsule'; prompt?: string; isAfterCompaction: boolean }
   | { kind: 'prompt'; prompt: string; canTell: boolean }
   | { kind: 'failure'; fingerprint: string }
+  | { kind: 'command'; command: string }
   | { kind: 'files'; paths: string[] };
 
 /** An aside interrupts the agent, so it gets half of what a capsule does. */
@@ -48,6 +50,12 @@ async function answer(call: Call, question: Question, caller: Caller): Promise<s
     }
     case 'failure':
       return adviceOn(call, question.fingerprint);
+    case 'command': {
+      const known = replacedCommands((await catchUp(call)).store).filter(({ data }) =>
+        beginsWith(question.command, data.fix!.broken!),
+      );
+      return tell(call, `Remembered about this command. ${NOTICE}`, known.slice(0, 1).map(replacedLine), [], caller);
+    }
     case 'prompt':
       return onPrompt(call, redact(question.prompt), question.canTell, caller);
     case 'files':

@@ -1,10 +1,14 @@
 /** What ctx does at each event of an agent's session. Whatever only records stays clear of the database. */
 import * as path from 'node:path';
 import type { Hook, ShellEvent } from '../../agents/payloads/event';
+import { folderAtEnd } from '../../evidence/command';
+import { parseShell } from '../../evidence/shell';
 import { LIMITS } from '../../model/limits';
 import { redactEchoes } from '../../model/redact';
 import { clip } from '../../model/text';
-import { mayBeAnchored } from '../../store/anchored';
+import { statOf } from '../../repo/files';
+import { storedPath } from '../../repo/paths';
+import { mayBeAnchored, mayBeBroken, withFolders } from '../../store/anchored';
 import { SessionMarks } from '../../store/session-marks';
 import type { Call, Caller } from '../../workspace/call';
 import {
@@ -47,6 +51,15 @@ export async function onAgentEvent(
   const isCompacted = (): boolean => marks.ageOf('compacted') !== undefined;
   const owesCapsule = (): boolean => canTell && !caller.subagent && marks.claim('capsule');
 
+  if (event.kind === 'about to run') {
+    const isKnown =
+      canTell &&
+      mayBeBroken(
+        call.journal.anchoredFile,
+        parseShell(clip(event.command, LIMITS.command)).map(({ written }) => written),
+      );
+    return isKnown ? ask({ kind: 'command', command: event.command }) : '';
+  }
   if (event.kind === 'subagent') {
     new SessionMarks(journal, event.id).claim('parent', caller.session);
     return '';
@@ -91,7 +104,8 @@ export async function onAgentEvent(
   const questions: Question[] = [];
   if (event.kind === 'run') {
     const seen = completed(event, marks);
-    const cwd = path.resolve(hook.folder ?? '.', event.folder ?? '.');
+    const given = path.resolve(hook.folder ?? '.', event.folder ?? '.');
+    const cwd = seen?.hasMoved ? startOf(seen.command, given, call.checkout.root, marks) : given;
     const run = seen && interpretRun(call.workspace, policy, { ...seen, cwd, call: hook.call }, hook.source);
     if (run?.record && run.isLocal) {
       await recordRuns(call, [run], caller);
@@ -124,4 +138,16 @@ function completed(event: ShellEvent, marks: SessionMarks): (ShellEvent & { comm
   }
   const command = event.command ?? marks.take(mark);
   return command === undefined ? undefined : { ...event, command };
+}
+
+/** Where a command began, given where its shell stands now: where the last one left it, or above, if its `cd` leads here from there. */
+function startOf(command: string, now: string, root: string, marks: SessionMarks): string {
+  const [here, last = '.'] = [storedPath(root, now), marks.valueOf('folder')];
+  if (here === undefined || (here === '.' && last === '.')) return now;
+  marks.take('folder');
+  marks.claim('folder', here);
+  const endFrom = (start: string): string => folderAtEnd(command, path.join(root, start), root);
+  const above = statOf(path.resolve(root, endFrom(here))) ? [] : [...withFolders(here), '.'];
+  const start = endFrom(here) === here ? here : [last, ...above].find((folder) => endFrom(folder) === here);
+  return path.resolve(now, path.posix.relative(`/${here}`, `/${start ?? here}`));
 }

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { placeName } from '../../continuity/facts';
 import { replaceHandoffs } from '../../continuity/handoffs';
 import { commandResultsOf, runsOf } from '../../continuity/sessions';
-import { standingOf, verify } from '../../continuity/verification';
+import { verify } from '../../continuity/verification';
 import { choice } from '../../model/choice';
 import { CtxError } from '../../model/errors';
 import { newId, shortId } from '../../model/ids';
@@ -12,6 +12,7 @@ import { catchUp } from '../../workspace/catch-up/catch-up';
 import { currentTask, ownSession, taskRecord } from '../../workspace/work/current-task';
 import { pendingHandoffsOn } from '../../workspace/work/drafts';
 import { editsOf, failuresOf, knownBlobs, snapshotOfSession } from '../../workspace/work/session-work';
+import { standingIn } from '../../workspace/work/standing';
 import { withWritableJournal, write } from '../../workspace/write';
 import { anyText, name, names, operation } from '../operation';
 
@@ -50,7 +51,7 @@ export const addHandoff = operation(
       commands: commandResultsOf(runsOf(session)),
       failures: failuresOf(view.store.items, session),
       session: session?.id,
-      ...verify('partial', standingOf(store.events.checksAt(place.checkout, tree.digest)), runsOf(session)),
+      ...verify('partial', standingIn(view, place, session, [...edits.keys()], tree.digest), runsOf(session)),
     });
     // Handoffs that name no task may be about different things, so they do not replace each other.
     const older = pendingHandoffsOn(store, place).filter(({ data }) =>

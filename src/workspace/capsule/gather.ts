@@ -24,6 +24,7 @@ import { Branches, isOvertaken } from '../work/branches';
 import { liveAccounts, withLiveDrafts } from '../work/drafts';
 import { isHalfWritten } from '../work/restore-plan';
 import { gatherGrounds } from './grounds';
+import { replacedCommands } from './known-failure';
 import { recallFailures, recallLessons, recallSummary } from './recall';
 
 /** Whom a capsule is for, where a hook asks for it. */
@@ -35,6 +36,7 @@ export interface Listener {
 }
 
 const FILES_PARSED = 5;
+const REPLACED_TOLD = 2;
 
 /** The three steps of a capsule. */
 export async function brief(
@@ -101,6 +103,7 @@ async function gather(view: View, ask: Ask, listener: Listener): Promise<Candida
     marksOfWork: Object.fromEntries(marks),
     lessons,
     failures,
+    replaced: replacedCommands(view.store, REPLACED_TOLD),
     earlier: subject.length > 0 && last.length === 0 ? await recallSummary(view, branches, request) : undefined,
     grounds,
     hasAny: view.store.items.has([...LESSON_KINDS, 'summary', 'story', 'failure']),
@@ -151,6 +154,7 @@ async function marksOfWork(
   const lost = lostFiles(data.snapshot, await view.tree()).filter((file) => data.files.includes(file));
 
   if (lost.length > 0) return [`not in the working tree: ctx handoff restore ${shortId(id)}`];
+  const { changed } = await view.tree();
   const isCutOff = data.draft && heads.length > 0 && data.verification !== 'verified';
   const { sources } = view.fates;
   for (const file of isCutOff ? data.files.slice(0, FILES_PARSED) : []) {
@@ -158,7 +162,7 @@ async function marksOfWork(
     const before = await readCommitted(view.checkout, data.snapshot.files[file]?.commit, file);
     if (await isHalfWritten(file, before ?? '', sources.text(file))) return [`${file} was left half-written`];
   }
-  return [];
+  return data.draft && data.files.some((file) => Object.hasOwn(changed, file)) ? ['uncommitted'] : [];
 }
 
 async function lastSummaries(

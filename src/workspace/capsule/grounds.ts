@@ -1,17 +1,23 @@
 /** Gathers what a contract rests on, from the most direct evidence to the least. */
 import type { FileOffer, Grounds, TestOffer } from '../../continuity/contract';
-import type { Failure } from '../../continuity/failures';
+import { beginsWith, type Failure } from '../../continuity/failures';
 import { clearsFloor, subjectTermsOf } from '../../continuity/relevance';
-import { breadthOf, kindOfTask, reusable, type Strategy } from '../../continuity/strategies';
+import { breadthOf, kindOfTask, type Strategy } from '../../continuity/strategies';
 import type { WorkState } from '../../continuity/work-state';
+import { checkLineOf, checksOf } from '../../evidence/check-line';
+import { readCommand } from '../../evidence/command';
+import { cannotStart, isRed } from '../../evidence/slips';
+import { toolName } from '../../evidence/wrappers';
 import { inferTestCommand } from '../../map/test-command';
 import { areaOf, isDocument, isSettings, namedFiles } from '../../model/file-roles';
 import type { CommandResult } from '../../model/items';
+import type { Step } from '../../model/run';
 import { counted } from '../../model/text';
 import { statOf } from '../../repo/files';
 import { resolveStored } from '../../repo/paths';
 import { guessFiles } from '../map/advice';
 import type { Reads, View } from '../view';
+import { replacedCommands } from './known-failure';
 
 export interface Situation {
   /** The request and the task that it continues. */
@@ -46,7 +52,10 @@ export async function gatherGrounds(view: View, situation: Situation): Promise<G
       ...offer([data.reading.file], 'where an open failure shows', 'observed'),
       ...offer(data.fix?.files.slice(0, 2) ?? [], 'fixed this failure before', 'observed'),
     ]),
-    ...offer(leftFiles, 'edited by the last session', 'observed'),
+    ...offer(leftFiles, 'edited by the last session', 'observed').map((file) => ({
+      ...file,
+      isListed: workState === null,
+    })),
     ...offer(workState?.files ?? [], 'a file of this task', 'claimed'),
   ];
   const strategy = findStrategy(view, text, files);
@@ -59,7 +68,10 @@ export async function gatherGrounds(view: View, situation: Situation): Promise<G
   const isProse = files.length > 0 && files.every((file) => isDocument(file.path)) && failures.length === 0;
   const inferred = (): TestOffer | undefined => {
     const found = inferTestCommand(view.checkout.root, tracked, files[0]?.path);
-    return found && { ...found, source: 'inferred', reason: "inferred from the project's files; never seen to run" };
+    const command = found && asItRunsHere(view, found.command);
+    return command
+      ? { ...found, command, source: 'inferred', reason: "inferred from the project's files; never seen to run" }
+      : undefined;
   };
   const test = isProse
     ? undefined
@@ -68,8 +80,14 @@ export async function gatherGrounds(view: View, situation: Situation): Promise<G
 }
 
 export function isUsable(view: Reads<'checkout'>, { data }: Strategy): boolean {
-  const targets = data.steps.flatMap((step) => step.targets).filter((target) => !/[*?]/.test(target));
-  return data.command !== '' && [data.folder, ...targets].every((file) => fileExists(view, file));
+  return data.command !== '' && fileExists(view, data.folder) && hasTargets(view, data.steps);
+}
+
+/** A test that was written for the moment is often deleted again. A module's name is no path, and is not looked for. */
+function hasTargets(view: Reads<'checkout'>, steps: readonly Step[]): boolean {
+  return steps
+    .flatMap(({ targets }) => targets)
+    .every((target) => /[*?]|^\w+(?:\.\w+)*\.test_\w+/.test(target) || fileExists(view, target));
 }
 
 function fileExists({ checkout }: Reads<'checkout'>, file: string): boolean {
@@ -105,51 +123,70 @@ function findStrategy(
 
 /** The command is that of the run which was seen here, since anyone may have written the failure's record. */
 function failingCheck({ store }: Reads<'store'>, failures: readonly Failure[]): TestOffer | undefined {
-  for (const { data, origin, amendedBy } of failures) {
+  for (const { data } of failures) {
     const run = store.events.get(data.lastRun, 'run')?.body;
-    if (run?.failure?.fingerprint !== data.reading.fingerprint || !run.steps.some((step) => step.check)) continue;
-    // A command that could not even start is no test. What worked in its place is.
-    const instead = origin || amendedBy ? undefined : data.fix?.workedInstead;
-    const command = reusable(run.failure.kind === 'environment' ? (instead ?? '') : run.command);
-    if (command) return { command, folder: run.folder, source: 'failure', reason: 'shows the open failure' };
+    if (run?.failure?.fingerprint !== data.reading.fingerprint) continue;
+    // A command that could not even start is no test.
+    const line = isRed(run) && run.failure.kind !== 'environment' ? checkLineOf(run) : undefined;
+    if (line) return { ...line, source: 'failure', reason: 'shows the open failure' };
   }
   return undefined;
 }
 
 function seenToPass(
-  view: Reads<'store' | 'place'>,
+  view: Reads<'checkout' | 'store' | 'place'>,
   { lastCommands }: Situation,
   strategy: Strategy | undefined,
 ): TestOffer | undefined {
   // Without steps it was never seen to run here, and only says where to start.
   if (strategy && !strategy.origin && strategy.data.steps.length > 0) {
-    const { command, folder, durationMs, successes, area } = strategy.data;
+    const { durationMs, successes, area } = strategy.data;
+    const line = checkLineOf(strategy.data);
     const reason = `the narrowest check that passed in ${counted(successes, 'verified session')} in ${area === '.' ? 'the root' : area}`;
-    return { command, folder, durationMs, source: 'strategy', reason, strategy };
+    if (line) return { ...line, durationMs, source: 'strategy', reason, strategy };
   }
   const passes = view.store.events
     .latest(view.place.checkout, 'run', RUNS_SEARCHED)
     .filter(
       ({ body }) =>
-        body.outcome === 'pass' && body.steps.some((step) => step.check === 'test') && reusable(body.command),
+        body.outcome === 'pass' &&
+        body.steps.some((step) => step.check === 'test') &&
+        checkLineOf(body) &&
+        hasTargets(view, checksOf(body)),
     )
     .reverse();
   const own = passes.find(({ body }) => lastCommands.some(({ command }) => command === body.command));
-  const confirmed = passes.find(({ body }) => reusable(body.command) === strategy?.data.command);
+  const confirmed = passes.find(({ body }) => checkLineOf(body)?.command === strategy?.data.command);
   const pass =
     own ??
     confirmed ??
-    passes.find(
-      ({ body }) =>
-        body.folder === '.' && breadthOf(body.steps) === 3 && body.steps.every(({ folder }) => folder === '.'),
-    );
+    passes.find(({ body }) => breadthOf(body.steps) === 3 && checksOf(body).every(({ folder }) => folder === '.'));
   if (!pass) return undefined;
-  const { command, folder, durationMs } = pass.body;
   return {
-    command: reusable(command)!,
-    folder,
-    durationMs,
+    ...checkLineOf(pass.body)!,
+    durationMs: pass.body.durationMs,
     source: 'observed',
     reason: own ? 'passed in the last session' : 'passed here lately',
   };
+}
+
+/** A guessed command, started the way that its tool was seen to work here. Undefined if it was seen not to start. */
+function asItRunsHere({ store, place }: Reads<'store' | 'place'>, command: string): string | undefined {
+  const tool = readCommand(command, '/', '/')[0]?.tool;
+  const split = (line: string): [string[], string[]] | undefined => {
+    const words = line.split(' ');
+    const at = words.findIndex((word) => toolName(word) === tool) + 1;
+    return at > 0 ? [words.slice(0, at), words.slice(at)] : undefined;
+  };
+  const runs = store.events.latest(place.checkout, 'run', RUNS_SEARCHED).map(({ body }) => body);
+  const worked = runs.findLast(
+    (run) => run.outcome === 'pass' && run.steps.some((step) => step.check === 'test' && step.tool === tool),
+  );
+  const [start] = split((worked && checkLineOf(worked)?.command) ?? '') ?? [];
+  const rest = split(command)?.[1];
+  if (start && rest) return [...start, ...rest].join(' ');
+  const replaced = replacedCommands(store).find(({ data }) => beginsWith(command, data.fix!.broken!));
+  if (replaced) return undefined;
+  const last = runs.findLast((run) => checkLineOf(run)?.command === command);
+  return last?.failure && cannotStart({ steps: last.steps, failure: last.failure }) ? undefined : command;
 }

@@ -1,11 +1,12 @@
 /** Finds the lessons and failures that bear on a request, and holds them against today's code. */
 import type { Recall, Recalled } from '../../continuity/capsule/candidates';
 import type { Focus } from '../../continuity/capsule/score';
-import type { Failure } from '../../continuity/failures';
+import { describeFix, failedRunOf, type Failure, isWorthRetelling } from '../../continuity/failures';
 import { OLD } from '../../continuity/freshness';
 import { groupRepeats } from '../../continuity/likeness';
 import { subjectTermsOf } from '../../continuity/relevance';
 import { isTrunk, nameOfLine } from '../../continuity/work-state';
+import { isSlip } from '../../evidence/slips';
 import { isCurrent } from '../../model/describe';
 import type { Item, Lesson, Story } from '../../model/items';
 import { LESSON_KINDS } from '../../model/kinds';
@@ -98,7 +99,9 @@ export async function recallFailures(
   includesOpen: boolean,
   limit: number,
 ): Promise<Recall<Failure>> {
-  const related = await relevant(view, ['failure'], focus);
+  // Format 1 kept every failed command.
+  const isKept = (item: Failure): boolean => item.data.steps.length === 0 || !isSlip(failedRunOf(item));
+  const related = (await relevant(view, ['failure'], focus)).filter(({ item }) => isKept(item));
   const newest = includesOpen
     ? view.store.items.list({
         kinds: ['failure'],
@@ -115,13 +118,22 @@ export async function recallFailures(
   };
   const others = await here(
     newest
-      .filter(({ id }) => !related.some(({ item }) => item.id === id))
+      .filter((one) => isKept(one) && !related.some(({ item }) => item.id === one.id))
       .map((item) => ({ item, reason: 'open on this branch' })),
   );
   const candidates = [
     ...(await here(related.filter(({ item }) => item.data.state === 'active'))),
     ...(focus.texts.length === 0 || others.length <= FEW.failures ? others : []),
-    ...related.filter(({ item }) => item.data.state === 'resolved'),
+    // One that went with no known cure teaches nothing, and a command that does not work here has a line of its own.
+    ...related
+      .filter(
+        ({ item }) =>
+          item.data.state === 'resolved' &&
+          describeFix(item) !== '' &&
+          !item.data.fix?.broken &&
+          (focus.isSpecific || isWorthRetelling(item)),
+      )
+      .slice(0, focus.isSpecific ? undefined : 1),
   ];
   const found = await Promise.all(candidates.slice(0, limit).map((failure) => checkFailure(view, branches, failure)));
   return { found, more: candidates.length - found.length };

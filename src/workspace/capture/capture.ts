@@ -1,6 +1,7 @@
 /** Turns what a watcher saw into evidence. Nothing here loads the database, so it costs the same at any size. */
 import * as path from 'node:path';
 import { readCommand } from '../../evidence/command';
+import { isOutside } from '../../evidence/paths';
 import { readRun } from '../../evidence/read-run';
 import { CtxError } from '../../model/errors';
 import type { EventBody, EventDetail, TreeState } from '../../model/events';
@@ -11,11 +12,12 @@ import type { NewRecord } from '../../model/record';
 import { redactEchoes } from '../../model/redact';
 import type { FailureReading, RunReading, Step } from '../../model/run';
 import { batchesOf, clip, unique } from '../../model/text';
+import { nestedAt } from '../../repo/nested';
 import { isGenerated, isInternal, storedPath } from '../../repo/paths';
 import type { Policy } from '../../store/policy';
 import type { Call, Caller } from '../call';
 import type { Workspace } from '../workspace';
-import { write } from '../write';
+import { withWritableJournal, write } from '../write';
 import { keepContents } from './keep-contents';
 
 const PRINTS_FILES = /^(cat|bat|head|tail|less|more|grep|rg|sed|awk|diff|git|type|strings|xxd|base64|get-content)$/i;
@@ -30,6 +32,7 @@ export interface SeenRun {
   /** The project's root where the command ran, perhaps on another machine. */
   root?: string;
   call?: string;
+  isPowerShell?: boolean;
 }
 
 export interface ReadRun extends RunReading {
@@ -63,16 +66,27 @@ export function interpretRun(workspace: Workspace, policy: Policy, seen: SeenRun
   // Output names files by the path that the command used, which may be a link to the root.
   const root =
     seen.root ?? (folder === undefined ? cwd : rootAsSpelt(path.resolve(here, cwd), folder, here, seen.output));
-  const { command, exitCode = null, durationMs, call } = seen;
+  const { command, exitCode = null, durationMs, call, isPowerShell } = seen;
   const parts = command.split(/[;&|\n()`]+/);
   const output = parts.some((part) => printsExcludedFile(part, folder ?? '.', policy)) ? '' : (seen.output ?? '');
   const { excerpt, ...reading } = readRun({
+    isPowerShell,
     command,
     cwd: isLocal && folder ? path.join(root, folder) : cwd,
     root,
     exitCode,
     output,
   });
+  const isAway = (step: Step): boolean =>
+    step.role !== 'look' &&
+    [step.folder, ...(step.targets.length > 0 && step.check ? step.targets.slice(0, 1) : [])].some(
+      (place) => isOutside(place) || nestedAt(here, place) !== undefined,
+    );
+  // What ran in another repository says nothing of this one, and its output may not be this one's to keep.
+  const away = isLocal && folder !== undefined ? reading.steps.filter(isAway) : [];
+  const hasLeft = isLocal && folder !== undefined && reading.steps.some((step) => isOutside(step.folder));
+  if (away.length > 0 || (hasLeft && (reading.outcome !== 'pass' || !reading.steps.some(({ check }) => check))))
+    return { ...reading, isLocal: false };
   const { outcome, failure } = reading;
   const steps = withNamedChecks(reading.steps, policy.checks);
   const isExcluded =
@@ -105,14 +119,15 @@ export function interpretRun(workspace: Workspace, policy: Policy, seen: SeenRun
 export async function recordRuns(call: Call, runs: readonly ReadRun[], caller: Caller): Promise<void> {
   const needsTree = (run: ReadRun): boolean =>
     run.isLocal &&
-    run.outcome !== 'unknown' &&
-    (run.outcome === 'fail' || run.steps.some((step) => step.role === 'work'));
+    (run.outcome === 'fail' ||
+      run.steps.some((step) => step.role === 'work' && (run.outcome === 'pass' || step.tool === 'git')));
   const state = runs.some((run) => run.record && needsTree(run)) ? await call.tree().catch(() => undefined) : undefined;
   const { tree, detail } = treeFields(state);
+  const order = tree && (await withWritableJournal(call, (journal) => journal.nextOrder()));
   const records = runs.flatMap((run) => {
     if (!run.record || !needsTree(run)) return run.record ?? [];
     const merged = detail || run.record.detail ? { ...run.record.detail, ...detail } : undefined;
-    return { ...run.record, body: { ...run.record.body, tree }, detail: merged };
+    return { ...run.record, body: { ...run.record.body, tree, order }, detail: merged };
   });
   await write(call, records, caller);
   if (state && detail) keepContents(call.workspace, await call.policy(), state.changed);
@@ -122,7 +137,12 @@ export async function recordRuns(call: Call, runs: readonly ReadRun[], caller: C
 export function workPaths(workspace: Workspace, policy: Policy, files: readonly string[], base?: string): string[] {
   const stored = files.flatMap((file) => storedPath(workspace.checkout.root, file, base) ?? []);
   return unique(stored).filter(
-    (file) => file !== '.' && !isInternal(file) && !isGenerated(file) && !policy.excludesPath(file),
+    (file) =>
+      file !== '.' &&
+      !isInternal(file) &&
+      !isGenerated(file) &&
+      !policy.excludesPath(file) &&
+      nestedAt(workspace.checkout.root, file) !== 'worktree',
   );
 }
 

@@ -17,20 +17,30 @@ export async function between(
   fromId: string,
   to: Event<'run'>,
   firstId = fromId,
+  matters: (file: string) => boolean = () => true,
 ): Promise<Between> {
   const [before, after] = [store.events.treeAt(store.events.get(fromId, 'run')), store.events.treeAt(to)];
   const all = before && after ? await changesBetween(checkout, before, after) : [];
   const first = firstId === fromId ? undefined : store.events.treeAt(store.events.get(firstId, 'run'));
   const overall = first && after ? (await changesBetween(checkout, first, after)).map(({ path }) => path) : [];
   const lasting = all.filter(({ path }) => overall.includes(path));
-  const changes = (lasting.length > 0 ? lasting : all).filter(({ path }) => !policy.excludesPath(path));
+  const changes = (lasting.length > 0 ? lasting : all).filter(
+    ({ path }) => !policy.excludesPath(path) && matters(path),
+  );
 
   const runs = store.events
     .latest(to.where.checkout, 'run', KEPT.runsSearched, fromId, to.id)
     .filter(({ body }) => body.outcome !== 'fail');
   const sets = (run: Event<'run'>): boolean => run.body.steps.some((step) => step.role === 'setup');
   // With no edit and no install to explain a pass, whatever else was run, such as starting a server, may.
-  const acts = (run: Event<'run'>): boolean => run.body.steps.some((step) => step.role === 'work' && !step.check);
+  const acts = (run: Event<'run'>): boolean =>
+    run.body.steps.some(
+      (step) =>
+        step.role === 'work' &&
+        !step.check &&
+        !step.inline &&
+        !/^(?:git (?:add|commit|push)|sed|perl|patch)\b/.test(step.key),
+    );
   const setup = [...runs, to].filter(sets);
   const commands = setup.length > 0 || changes.length > 0 || to.body.outcome === 'fail' ? setup : runs.filter(acts);
   // A change that made a passing tree fail, or that was the only one, and is gone again, was an attempt.
@@ -47,6 +57,13 @@ export async function between(
     undone: isUndone
       ? { files, commands: [], diff: await diffOf({ checkout, contents }, attempt, LIMITS.attemptDiff) }
       : undefined,
+    isStashed:
+      isUndone &&
+      /^git stash(?! pop| apply| drop)/.test(
+        [...runs, to]
+          .flatMap(({ body }) => body.steps)
+          .findLast(({ key, role }) => role !== 'look' && /^git stash(?! list| show)/.test(key))?.key ?? '',
+      ),
     isKnown: before?.digest !== undefined && (changes.length > 0 || before.digest === after?.digest),
     files,
     commands: unique(commands.map((run) => run.body.command)).slice(-KEPT.commands),

@@ -1,16 +1,42 @@
 /** Draws the consequences of runs: failures seen and resolved, and gaps closed. */
-import { type Failure, failureIdOf, isCoveredBy, resolution, sighting, sightingIdOf } from '../../continuity/failures';
+import {
+  beginsWith,
+  type Between,
+  canCure,
+  failedRunOf,
+  type Failure,
+  failureIdOf,
+  follows,
+  resolution,
+  sameAmong,
+  sighting,
+  sightingIdOf,
+} from '../../continuity/failures';
 import { isSameLine } from '../../continuity/work-state';
+import { covers } from '../../evidence/covers';
+import { cannotStart, type FailedRun, isMemory, isSlip, type Replacement, replacementIn } from '../../evidence/slips';
 import type { Event } from '../../model/events';
 import { fold } from '../../model/fold';
-import type { NewRecord } from '../../model/record';
+import { derivedId } from '../../model/ids';
+import { revise } from '../../model/items';
+import { LIMITS, MINUTE } from '../../model/limits';
+import type { NewRecord, Place } from '../../model/record';
+import type { FailureReading } from '../../model/run';
 import { stamp } from '../../model/stamp';
-import { isAncestor } from '../../repo/history';
+import { branchStory, changesBetween, isAncestor } from '../../repo/history';
 import type { View } from '../view';
 import { between } from './between';
 import { closeGaps } from './close-gaps';
 
 const RUNS_AT_ONCE = 2_000;
+/** A run is held against this many failures before it, which are looked for among this many runs. */
+const LOOKED_BACK = 30;
+const RUNS_SEARCHED = 200;
+
+interface Cure {
+  stretch: Between;
+  instead?: Replacement;
+}
 
 export async function settleRuns(view: View, conclude: (records: NewRecord[]) => Promise<void>): Promise<void> {
   const { store } = view;
@@ -26,9 +52,15 @@ export async function settleRuns(view: View, conclude: (records: NewRecord[]) =>
 class Settlement {
   private readonly records: NewRecord[] = [];
   private readonly failures = new Map<string, Failure>();
-  private hasOpenFailures = false;
+  /** By checkout, the latest failed runs that are no memory so far. One becomes one if it comes back or is cured. */
+  private readonly loose = new Map<string, Event<'run'>[]>();
 
-  constructor(private readonly view: View) {}
+  constructor(private readonly view: View) {
+    const { items } = view.store;
+    const open = items.list({ kinds: ['failure'], states: ['active'] });
+    for (const failure of [...open, ...items.list({ kinds: ['failure'], standing: true })])
+      this.failures.set(failure.id, failure);
+  }
 
   async of(runs: readonly Event<'run'>[]): Promise<NewRecord[]> {
     for (const run of runs) {
@@ -38,53 +70,150 @@ class Settlement {
     return this.records;
   }
 
-  private async seeFailure(run: Event<'run'>, reading: NonNullable<Event<'run'>['body']['failure']>): Promise<void> {
-    const { items } = this.view.store;
-    if (items.isKnown(sightingIdOf(run))) return;
-    const id = failureIdOf(reading.fingerprint, (candidate) => items.isForgotten(candidate));
-    const known = this.failures.get(id) ?? items.get(id, 'failure');
-    const isRetry = known?.data.state === 'active' && isSameLine(known.data.lastPlace ?? known.where, run.where);
+  private async seeFailure(run: Event<'run'>, reading: FailureReading, isCured = false): Promise<Failure | undefined> {
+    const { items, events } = this.view.store;
+    const failed = { ...run.body, failure: reading };
+    if (items.isKnown(sightingIdOf(run)) || isSlip(failed)) return undefined;
+    const keyed = failureIdOf(reading.fingerprint, (candidate) => items.isForgotten(candidate));
+    const isHere = ({ data, where }: Failure): boolean =>
+      data.state === 'active' && isSameLine(data.lastPlace ?? where, run.where);
+    const exact = this.failures.get(keyed) ?? items.get(keyed, 'failure');
+    const digestOf = ({ data }: Failure): string | undefined => events.get(data.lastRun, 'run')?.body.tree?.digest;
+    const open = exact && isHere(exact) ? [] : [...this.failures.values()].filter((one) => isHere(one) && !one.origin);
+    const known = sameAmong(open.slice(-LOOKED_BACK), run, digestOf) ?? exact;
+    if (!known && !isCured && !isMemory(failed)) {
+      const loose = this.looseBefore(run);
+      const hasComeBack =
+        !cannotStart(failed) &&
+        loose.some((other) => other.body.failure?.fingerprint === reading.fingerprint && !isSameSitting(other, run));
+      if (!hasComeBack) {
+        this.loose.set(run.where.checkout, [...loose.slice(-LOOKED_BACK), run]);
+        return undefined;
+      }
+    }
+    const since = known && isHere(known) ? await between(this.view, known.data.lastRun, run) : undefined;
+    const isLatest = !known || [known.data.lastRun, known.data.passedRun].every((id) => this.follows(run, id));
+    return this.apply(known, sighting(known?.id ?? keyed, known, run, reading, since, isLatest));
+  }
+
+  private async seePass(pass: Event<'run'>): Promise<void> {
+    for (const failure of [...this.failures.values()]) {
+      const { state, lastRun, fix } = failure.data;
+      if (
+        state === 'resolved' &&
+        fix?.broken &&
+        pass.id > failure.data.passedRun &&
+        pass.body.steps.some(({ line, masked, check }) => line && (check || !masked) && beginsWith(line, fix.broken!))
+      )
+        // It works now, so nobody needs to be warned of it.
+        this.apply(failure, {
+          ...revise(failure, { fix: { ...fix, broken: undefined } }),
+          id: derivedId(pass.id, failure.id),
+        });
+      if (state !== 'active') continue;
+      const cure = await this.cureIn(
+        pass,
+        failedRunOf(failure),
+        lastRun,
+        failure.data.firstRun,
+        failure.data.lastPlace ?? failure.where,
+      );
+      if (cure) this.resolve(failure, pass, cure);
+    }
+    for (const run of this.looseBefore(pass)
+      .filter((other) => isSameSitting(other, pass))
+      .reverse()) {
+      const failed = { ...run.body, failure: run.body.failure! };
+      const cure = await this.cureIn(pass, failed, run.id, run.id, run.where);
+      if (!cure) continue;
+      const isOther = (other: Event<'run'>): boolean => other.body.failure?.fingerprint !== failed.failure.fingerprint;
+      const loose = this.looseBefore(pass);
+      if (!loose.includes(run)) continue;
+      this.loose.set(pass.where.checkout, loose.filter(isOther));
+      const isSpecific =
+        cure.instead !== undefined ||
+        (!cure.stretch.undone && cure.stretch.files.length + cure.stretch.commands.length > 0);
+      const failure = isSpecific ? await this.seeFailure(run, failed.failure, true) : undefined;
+      if (failure?.data.state === 'active') this.resolve(failure, pass, cure);
+    }
+  }
+
+  private async cureIn(
+    pass: Event<'run'>,
+    failed: FailedRun,
+    lastRun: string,
+    firstRun: string,
+    place: Place,
+  ): Promise<Cure | undefined> {
+    const { steps, tree } = pass.body;
+    const isCovered = covers(steps, failed);
+    if (
+      (!isCovered && !replacementIn(steps, failed, true)) ||
+      !this.follows(pass, lastRun) ||
+      !(await this.followsOn(place, lastRun, pass))
+    )
+      return undefined;
+    const stretch = await between(this.view, lastRun, pass, firstRun, (file) => canCure(file, failed));
+    const wasSetUp = stretch.commands.length > 0;
+    const isSameTree =
+      !wasSetUp && tree !== undefined && tree.digest === this.view.store.events.get(lastRun, 'run')?.body.tree?.digest;
+    const instead =
+      wasSetUp && isCovered && steps.some(({ line }) => failed.steps.some((step) => step.line === line))
+        ? undefined
+        : replacementIn(steps, failed, isSameTree);
+    return instead || (isCovered && !stretch.isStashed) ? { stretch, instead } : undefined;
+  }
+
+  private resolve(failure: Failure, pass: Event<'run'>, { stretch, instead }: Cure): void {
     this.apply(
-      known,
-      sighting(
-        id,
-        known,
-        run,
-        reading,
-        isRetry ? await between(this.view, known.data.lastRun, run) : undefined,
-        this.view.now,
-      ),
+      failure,
+      resolution(failure, pass, stretch, this.view.store.events.treeAt(pass)?.changed ?? {}, instead),
     );
   }
 
-  private async seePass(run: Event<'run'>): Promise<void> {
-    const { items, events } = this.view.store;
-    if (!this.hasOpenFailures) {
-      for (const failure of items.list({ kinds: ['failure'], states: ['active'] })) {
-        if (!this.failures.has(failure.id)) this.failures.set(failure.id, failure);
-      }
-      this.hasOpenFailures = true;
+  private looseBefore(run: Event<'run'>): Event<'run'>[] {
+    const { events, items } = this.view.store;
+    const { checkout } = run.where;
+    if (!this.loose.has(checkout)) {
+      const earlier = events.latest(checkout, 'run', RUNS_SEARCHED, '', run.id);
+      const isLoose = (one: Event<'run'>, at: number): boolean => {
+        const { failure, steps } = one.body;
+        return (
+          failure !== null &&
+          !isSlip({ steps, failure }) &&
+          !items.isKnown(sightingIdOf(one)) &&
+          !earlier.slice(at).some(({ body }) => body.outcome === 'pass' && covers(body.steps, { steps, failure }))
+        );
+      };
+      this.loose.set(checkout, earlier.filter(isLoose).slice(-LOOKED_BACK));
     }
-    for (const failure of this.failures.values()) {
-      if (!isCoveredBy(failure, run, this.view.now) || !(await this.followsOn(failure, run))) continue;
-      const stretch = await between(this.view, failure.data.lastRun, run, failure.data.firstRun);
-      const changed = events.treeAt(run)?.changed ?? {};
-      const edits = Object.fromEntries(Object.entries(changed).filter(([path]) => stretch.files.includes(path)));
-      this.apply(failure, resolution(failure, run, stretch, edits));
-    }
+    return this.loose.get(checkout)!;
+  }
+
+  private follows(run: Event<'run'>, earlier: string): boolean {
+    return follows(run, earlier, this.view.store.events.get(earlier, 'run'), this.view.now);
   }
 
   /** A pass on a branch that never had the fault says nothing about it. */
-  private async followsOn(failure: Failure, pass: Event<'run'>): Promise<boolean> {
+  private async followsOn(failedAt: Place, lastRun: string, pass: Event<'run'>): Promise<boolean> {
     const { store, checkout } = this.view;
-    const failedAt = failure.data.lastPlace ?? failure.where;
     if (isSameLine(failedAt, pass.where)) return true;
-    const wasCommitted = Object.keys(store.events.detail(failure.data.lastRun).changed ?? {}).length === 0;
-    if (!pass.where.commit || (!wasCommitted && failedAt.checkout !== pass.where.checkout)) return false;
-    return isAncestor(checkout, failedAt.commit, pass.where.commit);
+    const { commit } = pass.where;
+    if (!commit || !(await isAncestor(checkout, failedAt.commit, commit))) return false;
+    const uncommitted = Object.keys(store.events.detail(lastRun).changed ?? {});
+    if (uncommitted.length === 0) return true;
+    // The work that failed must have come along: it was not stashed, nor committed on the branch that was left.
+    const left = failedAt.branch === undefined ? undefined : await branchStory(checkout, failedAt.branch);
+    if (left && !(await isAncestor(checkout, left.tip, commit))) return false;
+    const since = await changesBetween(
+      checkout,
+      { head: failedAt.commit, changed: {} },
+      store.events.treeAt(pass) ?? { head: commit, changed: {} },
+    );
+    return failedAt.checkout === pass.where.checkout && since.some(({ path }) => uncommitted.includes(path));
   }
 
-  private apply(known: Failure | undefined, record: NewRecord): void {
+  private apply(known: Failure | undefined, record: NewRecord): Failure | undefined {
     const stamped = stamp(record, { agent: 'ctx' }, this.view.place);
     const earlier = known
       ? [{ ...stamped, id: known.id, of: undefined, after: undefined, body: known.data, add: undefined }]
@@ -92,5 +221,13 @@ class Settlement {
     const failure = fold([...earlier, stamped]) as Failure | undefined;
     if (failure) this.failures.set(failure.id, { ...failure, heads: [stamped.id] });
     this.records.push(record);
+    return failure && this.failures.get(failure.id);
   }
+}
+
+function isSameSitting(a: Event<'run'>, b: Event<'run'>): boolean {
+  return (
+    a.by.session === b.by.session &&
+    (a.by.session !== undefined || Math.abs(a.time - b.time) < LIMITS.idleMinutes * MINUTE)
+  );
 }

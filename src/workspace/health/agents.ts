@@ -35,11 +35,23 @@ function examine(workspace: Workspace): Check[] {
   ];
 }
 
-function checkHost({ id, title, isUsed, present, missing, unreadable, firedAt, steps }: HostStatus): Check {
+function checkHost({
+  id,
+  title,
+  isUsed,
+  present,
+  missing,
+  lacksExtras,
+  unreadable,
+  firedAt,
+  steps,
+}: HostStatus): Check {
   const connect = `\`ctx init --agent ${id}\``;
   const fired =
     firedAt === undefined ? 'Its hooks have not fired yet.' : `Its hooks last fired ${ago(firedAt, Date.now())}.`;
-  if (missing.length === 0) return ok(title, ['Connected.', fired, ...(firedAt ? [] : steps.slice(0, 1))].join(' '));
+  const extras = lacksExtras ? [`${connect} adds a hook that it lacks.`] : [];
+  if (missing.length === 0)
+    return ok(title, ['Connected.', fired, ...extras, ...(firedAt ? [] : steps.slice(0, 1))].join(' '));
   if (unreadable.length > 0) {
     const files = unreadable.map(({ file, reason }) => `${file} cannot be read: ${reason}.`).join(' ');
     return problem(title, 'warning', files, `Correct it, then run ${connect}.`);

@@ -1,7 +1,9 @@
 /** Reads an AICTX folder. ctx saw none of what it says, so nothing in it arrives as verified. */
 import * as path from 'node:path';
 import { failureIdOf } from '../../continuity/failures';
-import { areaOfWork, kindOfTask, reusable } from '../../continuity/strategies';
+import { areaOfWork, kindOfTask } from '../../continuity/strategies';
+import { checkLineOf } from '../../evidence/check-line';
+import { readCommand } from '../../evidence/command';
 import { readRun } from '../../evidence/read-run';
 import { derivedId, timePrefix } from '../../model/ids';
 import { type Changes, create, type ItemKind } from '../../model/items';
@@ -235,7 +237,12 @@ function readStrategies(reader: Reader): void {
     .rows(path.join('strategy_memory', 'strategies.jsonl'), 'task_text')
     .filter(({ success }) => success === true)) {
     const entryFiles = [...new Set([...files(row.entry_points), ...files(row.files_edited)])];
-    const command = reusable(texts(row.tests_executed)[0] ?? texts(row.commands_executed)[0] ?? '') ?? '';
+    const command =
+      checkLineOf({
+        command: texts(row.tests_executed)[0] ?? texts(row.commands_executed)[0] ?? '',
+        folder: '.',
+        steps: readCommand(texts(row.tests_executed)[0] ?? texts(row.commands_executed)[0] ?? '', '/', '/'),
+      })?.command ?? '';
     const title = text(row.task_text);
     const body = {
       area: areaOfWork(entryFiles) ?? '.',

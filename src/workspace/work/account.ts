@@ -5,7 +5,7 @@ import { runsOf, statedRequest } from '../../continuity/sessions';
 import { lostFiles } from '../../continuity/snapshot';
 import { storyIdOf, tell } from '../../continuity/story/story';
 import { type Undone, undoneIn } from '../../continuity/story/undone';
-import { standingOf, verify } from '../../continuity/verification';
+import { verify } from '../../continuity/verification';
 import { isSameLine } from '../../continuity/work-state';
 import type { Event, TreeState } from '../../model/events';
 import type { Story } from '../../model/items';
@@ -15,7 +15,8 @@ import { listed, oneLine, unique } from '../../model/text';
 import { blobsAt } from '../../repo/history';
 import { diffOf } from '../capture/diffs';
 import type { Reads, View } from '../view';
-import { commitsOf, editsOf, failuresOf, knownBlobs, snapshotOfSession } from './session-work';
+import { commitsOf, editsOf, failuresOf, knownBlobs, onItsBranch, snapshotOfSession } from './session-work';
+import { standingIn } from './standing';
 
 export interface Account {
   session: Session;
@@ -29,7 +30,8 @@ const TREES_READ = 100;
 const DEAD_ENDS = 3;
 
 /** Undefined for a session that has neither done nor said anything, unless `isWanted`. */
-export async function accountOf(view: View, session: Session, isWanted = false): Promise<Account | undefined> {
+export async function accountOf(view: View, whole: Session, isWanted = false): Promise<Account | undefined> {
+  const session = await onItsBranch(view, whole);
   const { store, place, checkout } = view;
   const { events } = session;
   // Only an open session can own what changed after its last event. For one that is over, that may be anybody's.
@@ -41,22 +43,25 @@ export async function accountOf(view: View, session: Session, isWanted = false):
   ];
   const before = start?.changed ?? {};
   const edits = await editsOf(view, session, end);
-  const whole = snapshotOfSession(view, session, seesToday ? end : undefined);
+  const snapshot = snapshotOfSession(view, session, seesToday ? end : undefined);
   const recent = new Set(events.filter(hasTree).slice(-TREES_READ));
   const sights = events.map((event) => ({ event, tree: recent.has(event) ? store.events.treeAt(event) : undefined }));
   const undone = undoneIn(sights, start).filter(({ file }) => end?.changed[file] === before[file]);
   const stands = (file: string): boolean => !undone.some((one) => one.file === file);
   // Work that has been reset since is no edit any more, but is what the handoff is there to save.
   const lost = end
-    ? lostFiles(whole, end).filter((file) => before[file] !== whole.files[file]?.blob && stands(file))
+    ? lostFiles(snapshot, end).filter((file) => before[file] !== snapshot.files[file]?.blob && stands(file))
     : [];
   const files = unique([...edits.keys(), ...lost]).filter(stands);
   const failures = failuresOf(store.items, session);
+  const open = failures
+    .flatMap((id) => store.items.get(id, 'failure') ?? [])
+    .filter(({ data }) => data.state === 'active');
   const hasSpoken = events.some(({ kind }) => kind === 'said' || kind === 'todos');
   if (files.length + undone.length + failures.length === 0 && !hasSpoken && !isWanted) return undefined;
 
   const editedSince = !seesToday && events.some(({ kind, id }) => kind === 'edit' && id > (lastSeen?.id ?? ''));
-  const standing = standingOf(editedSince ? [] : store.events.checksAt(session.where.checkout, end?.digest));
+  const standing = standingIn(view, session.where, session, files, editedSince ? undefined : end?.digest);
   const verified = verify('partial', standing, runsOf(session));
   const commits = await commitsOf(checkout, session, end?.head, files);
   const data = tell(session, {
@@ -67,7 +72,7 @@ export async function accountOf(view: View, session: Session, isWanted = false):
     hasUncommitted:
       editedSince || lost.length > 0 || commits.length === 0 || files.some((file) => end && file in end.changed),
     hasUndone: undone.length > 0,
-    hasOpenFailure: failures.some((id) => store.items.get(id, 'failure')?.data.state === 'active'),
+    hasOpenFailure: open.length > 0,
     deadEnds: await deadEndsOf(view, undone, start, end),
     inherited: session.takenOver
       .map((id) => store.items.get(id, 'handoff'))
@@ -75,18 +80,26 @@ export async function accountOf(view: View, session: Session, isWanted = false):
   });
   const task = store.items.get(session.task, 'task');
   // What was thrown away on purpose can still be restored from a draft that no longer waits for review.
-  const kept = Object.entries(whole.files).filter(([file]) => data.outcome === 'dropped' || stands(file));
-  const draft = draftOf(session, {
-    snapshot: { ...whole, files: Object.fromEntries(kept) },
-    title: task?.data.title ?? oneLine(statedRequest(session) ?? '', 200),
-    task: task?.id,
-    files,
-    edits: knownBlobs(new Map([...edits].filter(([file]) => stands(file)))),
-    failures,
-    ...verified,
-  });
+  const kept = Object.entries(snapshot.files).filter(([file]) => data.outcome === 'dropped' || stands(file));
+  const draft = draftOf(
+    session,
+    {
+      snapshot: { ...snapshot, files: Object.fromEntries(kept) },
+      title: task?.data.title ?? oneLine(statedRequest(session) ?? '', 200),
+      task: task?.id,
+      files,
+      edits: knownBlobs(new Map([...edits].filter(([file]) => stands(file)))),
+      failures,
+      ...verified,
+    },
+    open.at(-1),
+  );
   const by = { ...draft.by, session: session.key };
-  return { session, draft, story: { ...draft, id: storyIdOf(session.id), kind: 'story', by, isPrivate: true, data } };
+  return {
+    session: whole,
+    draft,
+    story: { ...draft, id: storyIdOf(session.id), kind: 'story', by, isPrivate: true, data },
+  };
 }
 
 function hasTree(event: Event): boolean {

@@ -2,7 +2,7 @@
 import { audit, type Compliance, type Gap, gapsOf, isClosed } from '../../continuity/audit';
 import { runsOf } from '../../continuity/sessions';
 import { areaOfWork, kindOfTask, learn, narrowest, strategyIdOf } from '../../continuity/strategies';
-import { type Standing, standingOf, type Verified, verify } from '../../continuity/verification';
+import { type Standing, type Verified, verify } from '../../continuity/verification';
 import type { Item } from '../../model/items';
 import type { Claim } from '../../model/kinds';
 import type { NewRecord } from '../../model/record';
@@ -10,6 +10,7 @@ import type { Session } from '../../model/session';
 import { unique } from '../../model/text';
 import { isUsable } from '../capsule/grounds';
 import type { Reads } from '../view';
+import { standingIn } from './standing';
 
 export interface Assessment extends Verified {
   standing: Standing;
@@ -18,21 +19,21 @@ export interface Assessment extends Verified {
 }
 
 export async function assess(
-  view: Reads<'store' | 'place' | 'tree'>,
+  view: Reads<'checkout' | 'store' | 'place' | 'tree'>,
   session: Session | undefined,
   task: Item<'task'> | undefined,
   claim: Claim,
   edited: string[],
 ): Promise<Assessment> {
-  const standing = standingOf(view.store.events.checksAt(view.place.checkout, (await view.tree()).digest));
+  const standing = standingIn(view, view.place, session, edited, (await view.tree()).digest);
   const events = session?.events.filter(({ id }) => id > (session.resume?.id ?? '')) ?? [];
-  const conduct = { contract: session?.resume?.contract, events, edited, standing };
-  const compliance = audit(conduct);
   const verified = verify(claim, standing, runsOf(session));
+  const isVerified = verified.verification === 'verified';
+  const conduct = { contract: session?.resume?.contract, events, edited, standing, isVerified };
+  const compliance = audit(conduct);
   const found = gapsOf(conduct, compliance);
   // An edit outside the scope is settled once the work is verified; a gap in validation, only by its own check.
-  const isOpen = (gap: Gap): boolean =>
-    gap.kind === 'scope' ? verified.verification !== 'verified' : !isClosed(gap, standing);
+  const isOpen = (gap: Gap): boolean => (gap.kind === 'scope' ? !isVerified : !isClosed(gap, standing));
   const carried = task?.data.gaps.filter((gap) => isOpen(gap) && !found.some(({ kind }) => kind === gap.kind)) ?? [];
   return { ...verified, standing, compliance, gaps: [...carried, ...found] };
 }

@@ -1,14 +1,17 @@
 /** What a session really did, from Git and from the events that were seen. */
-import { failureIdOf } from '../../continuity/failures';
+import { sightingIdOf } from '../../continuity/failures';
 import { runsOf, touchedFiles } from '../../continuity/sessions';
 import { type Snapshot, snapshotOf } from '../../continuity/snapshot';
 import type { Telling } from '../../continuity/story/story';
-import type { TreeState } from '../../model/events';
+import { isSameLine } from '../../continuity/work-state';
+import type { Event, TreeState } from '../../model/events';
 import { LIMITS } from '../../model/limits';
 import type { Session } from '../../model/session';
 import { oneLine, unique } from '../../model/text';
 import type { Checkout } from '../../repo/checkout';
+import { statOf } from '../../repo/files';
 import { changesBetween, commitsBetween, committedHereSince } from '../../repo/history';
+import { resolveStored } from '../../repo/paths';
 import type { ItemQueries } from '../../store/item-queries';
 import type { Reads } from '../view';
 
@@ -25,19 +28,29 @@ export async function editsOf(
   session: Session | undefined,
   end: TreeState | undefined,
 ): Promise<Map<string, string | undefined>> {
-  const touched = touchedFiles(session?.events ?? []);
+  // What was edited on another branch counts only where it came along, which Git shows below.
+  const isHere = (event: Event | undefined): boolean => !session || !event || isSameLine(event.where, session.where);
+  const touched = touchedFiles(session?.events.filter(isHere) ?? []);
   const start = store.events.treeOf(session?.baseline);
   const edits = new Map<string, string | undefined>(touched.map((path) => [path, end?.changed[path]]));
   if (!end || (!start && !checkout.git)) return edits;
 
   const firstHead = session ? session.events[0]?.where.commit : end.head;
   const from = start ?? { head: firstHead, changed: {} };
-  const committed = from.head === end.head || !session ? [] : await committedHereSince(checkout, session.began);
+  const made = from.head === end.head || !session ? [] : await committedHereSince(checkout, session.began);
+  const hasSwitched =
+    session !== undefined && ![store.events.withId(session.baseline), ...session.events].every(isHere);
+  const standing =
+    hasSwitched && made?.length && end.head ? await commitsBetween(checkout, from.head, end.head) : undefined;
+  const committed = made?.filter(({ id }) => standing?.has(id) ?? true);
   const theirs = new Set(session && store.sessions.editedBeside(session));
   for (const { path, after } of await changesBetween(checkout, from, end)) {
     const isOwn =
       path in end.changed ||
-      (path in from.changed && from.head === end.head) ||
+      (path in from.changed &&
+        from.head === end.head &&
+        !hasSwitched &&
+        (after !== '' || !statOf(resolveStored(checkout.root, path) ?? ''))) ||
       (committed?.some(({ files }) => files.includes(path)) ?? true);
     if (edits.has(path) || (isOwn && !theirs.has(path))) edits.set(path, after);
   }
@@ -70,13 +83,12 @@ export function knownBlobs(edits: ReadonlyMap<string, string | undefined>): Reco
   return Object.fromEntries([...edits].filter((entry): entry is [string, string] => entry[1] !== undefined));
 }
 
-/** The failures that a session met and that are still remembered, newest last. */
+/** The failures that a session met and that are remembered, newest last. */
 export function failuresOf(items: ItemQueries, session: Session | undefined, limit = 10): string[] {
-  const fingerprints = runsOf(session).flatMap((run) => run.body.failure?.fingerprint ?? []);
-  return unique(fingerprints.reverse())
+  const ids = runsOf(session).flatMap((run) => (run.body.failure && items.subjectOf(sightingIdOf(run))) ?? []);
+  return unique(ids.reverse())
     .slice(0, limit)
     .reverse()
-    .map((fingerprint) => failureIdOf(fingerprint, (id) => items.isForgotten(id)))
     .filter((id) => items.get(id));
 }
 
@@ -96,4 +108,17 @@ export function snapshotOfSession(
   });
   if (today) keep(today.changed);
   return snapshotOf(today ? [...sights, { tree: today, isEdit: false }] : sights);
+}
+
+/** A session that left its branch and edited nothing afterwards belongs to the branch where its work stayed. */
+export async function onItsBranch(view: Reads<'checkout' | 'store' | 'policy'>, session: Session): Promise<Session> {
+  const { events } = session;
+  const worked = events.findLast((event) => event.kind === 'edit' && event.body.paths.length > 0);
+  if (!worked || isSameLine(worked.where, session.where)) return session;
+  const end = view.store.events.treeAt(events.findLast((event) => 'tree' in event.body && event.body.tree));
+  if ((await editsOf(view, session, end)).size > 0) return session;
+  const stays = ({ where, kind }: Event): boolean =>
+    isSameLine(where, worked.where) || ['prompt', 'said', 'todos'].includes(kind);
+  const kept = events.filter(stays);
+  return { ...session, events: kept, where: kept.findLast(({ where }) => isSameLine(where, worked.where))!.where };
 }

@@ -7,6 +7,7 @@ import { firstPresent, homeFrom, type Host, type Scope } from '../host';
 const EVENTS = [
   'SessionStart',
   'UserPromptSubmit',
+  'PreToolUse',
   'PostToolUse',
   'PostToolUseFailure',
   'PreCompact',
@@ -37,6 +38,7 @@ export const claude: Host = {
     format: 'json',
     // On Windows it runs hooks in Git Bash.
     entries: hookEntries('claude', EVENTS, (event) => ({
+      ...(event === 'PreToolUse' && { matcher: 'Bash|PowerShell' }),
       hooks: [{ type: 'command', command: shCommand('claude', event, project), timeout: HOOK_SECONDS }],
     })),
   }),

@@ -3,7 +3,7 @@ import { HOOK_SECONDS, hookCommand, hookEntries } from '../hook-entries';
 import { firstPresent, homeFrom, type Host, type Scope, withCommonSkills } from '../host';
 import { compact, splitVariables } from '../servers';
 
-const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PreCompact', 'Stop', 'SessionEnd'];
+const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PreCompact', 'Stop', 'SessionEnd'];
 /** The most that Codex allows at the end of a session. */
 const END_SECONDS = 3;
 const home = (): string => homeFrom('CODEX_HOME', '.codex');
@@ -43,7 +43,10 @@ export const codex: Host = {
     format: 'json',
     entries: hookEntries('codex', EVENTS, (event) => {
       const timeout = event === 'SessionEnd' ? END_SECONDS : HOOK_SECONDS;
-      return { hooks: [{ type: 'command', command: hookCommand('codex', event, project), timeout }] };
+      return {
+        ...(event === 'PreToolUse' && { matcher: 'Bash' }),
+        hooks: [{ type: 'command', command: hookCommand('codex', event, project), timeout }],
+      };
     }),
   }),
   steps: (project) => [

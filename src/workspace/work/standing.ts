@@ -1,0 +1,51 @@
+/** Where the checks stand for one session's work, on one content of the working tree. */
+import { isAbout, standingOfWork } from '../../continuity/bearing';
+import { failedRunOf } from '../../continuity/failures';
+import type { Standing } from '../../continuity/verification';
+import { isSameLine } from '../../continuity/work-state';
+import { checksOf } from '../../evidence/check-line';
+import { isDocument } from '../../model/file-roles';
+import type { Place } from '../../model/record';
+import type { Session } from '../../model/session';
+import { nestedAt } from '../../repo/nested';
+import type { Reads } from '../view';
+import { failuresOf } from './session-work';
+
+const FAILURES_READ = 100;
+
+export function standingIn(
+  { store, checkout }: Reads<'store' | 'checkout'>,
+  place: Place,
+  session: Session | undefined,
+  edited: readonly string[],
+  digest: string | undefined,
+): Standing {
+  const { items, events } = store;
+  const earlier = items.list({ kinds: ['summary', 'handoff'], task: session?.task ?? '', limit: 5 });
+  const taken = (session?.takenOver ?? []).flatMap((id) => items.get(id, 'handoff') ?? []);
+  const own = new Set([
+    ...failuresOf(items, session, Infinity),
+    ...[...earlier, ...taken].flatMap(({ data }) => data.failures),
+  ]);
+  const open = items
+    .list({ kinds: ['failure'], states: ['active'], limit: FAILURES_READ })
+    .filter((failure) => !failure.origin && isSameLine(failure.data.lastPlace ?? failure.where, place))
+    .filter(
+      (failure) =>
+        (own.has(failure.id) && checksOf(failedRunOf(failure)).length > 0) || isAbout(failedRunOf(failure), edited),
+    )
+    .reverse();
+  const isHidden = (file: string): boolean => !isDocument(file) && nestedAt(checkout.root, file) === 'clone';
+  const hiddenEdit = session?.events
+    .flatMap((event) =>
+      event.kind === 'edit' ? event.body.paths.filter(isHidden).map((file) => ({ id: event.id, file })) : [],
+    )
+    .at(-1);
+  return standingOfWork(events.checksAt(place.checkout, digest), {
+    edited,
+    session: session?.key,
+    editedBeside: session ? store.sessions.editedBeside(session) : [],
+    open,
+    hiddenEdit,
+  });
+}
