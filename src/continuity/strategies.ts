@@ -38,8 +38,14 @@ export function strategyIdOf(area: string, taskKind: string, isForgotten: (id: s
 export function breadthOf(steps: readonly Step[]): number {
   const tests = steps.filter((step) => step.check === 'test');
   if (tests.length === 0) return 4;
-  const breadth = ({ targets, filters }: Step): number =>
-    filters.length > 0 ? 0 : targets.length === 0 ? 3 : targets.every((target) => /\.\w+$/.test(target)) ? 1 : 2;
+  const breadth = ({ targets, filters, via }: Step): number =>
+    filters.length > 0
+      ? 0
+      : targets.length === 0 || via?.split(' ').length === 2
+        ? 3
+        : targets.every((target) => /\.\w+$/.test(target))
+          ? 1
+          : 2;
   return Math.max(...tests.map(breadth));
 }
 

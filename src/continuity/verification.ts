@@ -1,4 +1,4 @@
-import { nameOfRun } from '../evidence/check-line';
+import { namesIn } from '../evidence/check-line';
 import { covers } from '../evidence/covers';
 import { isRed } from '../evidence/slips';
 import type { Event } from '../model/events';
@@ -86,8 +86,8 @@ function named(runs: readonly Event<'run'>[]): string {
     unique(
       runs
         .toSorted((a, b) => Number(hasTest(a)) - Number(hasTest(b)))
-        .map((run) => nameOfRun(run.body))
-        .reverse(),
+        .reverse()
+        .flatMap((run) => namesIn(run.body)),
     ),
     2,
   );

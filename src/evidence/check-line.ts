@@ -1,9 +1,11 @@
 /** A check as it can be named and run again: without the pipes, redirections and commands that stood around it. */
 import { REDACTED } from '../model/redact';
 import type { FailureReading, Step } from '../model/run';
-import { oneLine, unique } from '../model/text';
+import { cutAtWord, listed, oneLine, unique } from '../model/text';
 import { suspectsOf } from './covers';
 import { parseShell } from './shell';
+
+const LONGEST_NAME = 100;
 
 export interface CheckLine {
   command: string;
@@ -24,10 +26,15 @@ export function checksOf({ steps, failure }: Pick<Ran, 'steps' | 'failure'>): St
   return suspects.length > 0 ? suspects : checks;
 }
 
-export function nameOfRun(run: Ran): string {
+export function namesIn(run: Ran): string[] {
   const checks = checksOf(run);
   const steps = checks.length > 0 ? checks : run.steps.filter(({ role }) => role !== 'look');
-  return oneLine(unique(steps.map((step) => lineOf(step, run) ?? step.via ?? step.key)).join(', ') || run.command, 120);
+  const names = unique(steps.map((step) => lineOf(step, run) ?? step.via ?? step.key));
+  return (names.length > 0 ? names : [run.command]).map((name) => cutAtWord(oneLine(name), LONGEST_NAME));
+}
+
+export function nameOfRun(run: Ran): string {
+  return listed(namesIn(run), 2);
 }
 
 /** A run's test, or else its first check. Undefined where that is not safe to run as written. */

@@ -8,6 +8,7 @@ const KEPT = 10;
 const LENGTH = { least: 24, entry: 60, most: 300 };
 /** A sentence below this says too little to be worth its tokens. */
 const FLOOR = 1.6;
+const CUE_OF_AN_ASIDE = 1.3;
 /** What a sentence's worth is multiplied by for each that was taken from its turn already, and for each later turn of work. */
 const FADE = { sameTurn: 0.72, perLaterTurn: 0.93 };
 /** What a turn's sentences are worth: most where work was done, and least between tool calls, where the agent still guesses. */
@@ -117,7 +118,9 @@ function candidatesIn(
     if (terms.size < 2) return [];
     const cues = CUES.reduce((sum, [worth, pattern]) => sum + (pattern.test(text) ? worth : 0), 0);
     // A short entry of a list is seldom a statement, unless it tells of a change.
-    if (isListed && text.length < LENGTH.entry && !CHANGE.test(text)) return [];
+    if (isListed && (text.length < LENGTH.entry || /^[a-z]+s /.test(text)) && !CHANGE.test(text)) return [];
+    // Between tool calls the agent mostly narrates.
+    if (!isAnswer && cues < CUE_OF_AN_ASIDE) return [];
     // An answer puts its point first, and what it says between tool calls gets truer towards the end.
     const place = isAnswer ? 1.4 / (1 + index) : (1.4 * index) / usable.length;
     const section = /\b(?:cause|bug|problem|fix|chang|summary|verdict|conclusion|tl;?dr)/i.test(under)

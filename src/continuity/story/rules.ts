@@ -16,7 +16,7 @@ export const FOR_THE_MOMENT =
 /** Says of itself that it lasts. */
 const LASTS =
   /\b(?:from now on|from here on|going forward|in (?:the )?future|next time|as a (?:general )?rule|rule of thumb|(?:house|general|golden|ground|team|new) rule|by convention|(?:our|the|team|project|repo|house) (?:convention|policy|rule|standard|style)s? (?:is|are|here)|i(?:'ve| have)? (?:already )?told you|i keep telling you|how many times|for future reference|(?:keep|bear) in mind|under no circumstances|no exceptions)\b|^(?:rule|convention|policy):|^remember(?: that|[,:]| to (?:always|never)| we| the| this)/i;
-const DO = String.raw`(?!\w+(?:[^su]s|ed)\b|mind\b|been\b|seen\b|heard\b|said\b|had\b|got\b|saw\b|was\b|the\b|an?\b)[a-z]+`;
+const DO = String.raw`(?!\w+(?:[^su]s|ed)\b|mind\b|have \w+(?:ed|en)\b|been\b|seen\b|heard\b|said\b|had\b|got\b|saw\b|was\b|the\b|an?\b)[a-z]+`;
 const ALWAYS = new RegExp(
   String.raw`(?:^|[,;:—–-] |\b(?:you|we|please|and|but|so) (?:should |must |need to |have to |can )?|\b(?:should|must) )(?:always|never(?: ever)?) ${DO}`,
   'i',
@@ -32,7 +32,13 @@ const FORBIDS =
 const EVERYWHERE =
   /\b(?:ever|everywhere|anywhere|throughout|(?:in|for|across|to) (?:this|the|our) (?:whole |entire )?(?:repo|repository|codebase|code base|project|team)|by hand|manually|directly|generated|vendored|off.limits|we (?:use|don'?t|do not|prefer|only|keep))\b/i;
 const WE_DO =
-  /(?:^|[,;:] |\b(?:because|since) )we (?:only |always |never |don'?t |do not )?(?:use|support|prefer|allow|follow|squash|target|require|keep|name|write|put|commit)\b/i;
+  /(?:^|[,;:] |\b(?:because|since) )we (?:only |always |never |don'?t |do not )?(?:use|support|prefer|allow|follow|squash|target|require|keep|name|write|put|commit|mock|merge|rebase|pin|indent|store|vendor|check in)\b/i;
+/** Says how things are done here, or complains of a habit. */
+const HOUSE_STYLE =
+  /^(?:in (?:this|our) (?:repo|repository|codebase|project|team),? |(?:we|[\w -]{1,40}s)\b.*\b(?:in|across|throughout) (?:this|our) (?:repo|repository|codebase|project|team)\b|[\w -]{1,40}s (?:are|go|use|get) .*\b(?:everywhere|throughout)\b)/i;
+const TROUBLE =
+  /\b(?:fail|broken|slow|wrong|missing|flaky|outdated|crash|need|have a|find|list|show|look|check|add|fix|update|replace)/i;
+const KEEPS_DOING = /^you (?:keep|always) \w+ing\b/i;
 const PREFERS =
   /^(?:i (?:always |generally |usually )?prefer|prefer|stick (?:to|with)|favou?r)\b|^i (?:don'?t|do not) (?:like|want) \w+s\b.*\bin\b/i;
 const THIS_NOT_THAT =
@@ -50,10 +56,10 @@ export function rulesIn(prompt: string): string[] {
     const sentences = splitLine(withoutMarkup(line).replace(/^[-*•] |^\d+[.)] /, ''));
     return sentences.flatMap((sentence, index) => {
       if (!isRule(sentence) || (isDocument && !/\bfrom now on|going forward/i.test(sentence))) return [];
-      // Its reason is worth as much as the rule.
-      const reason = /^(?:it|they|that|those)(?:'s|'re| is| are| gets?| breaks?)\b[^?]*$/i.exec(
-        sentences[index + 1] ?? '',
-      )?.[0];
+      // Its reason is worth as much as the rule, and a complaint is followed by what to do instead.
+      const reason = (
+        KEEPS_DOING.test(sentence) ? /^[^?]+$/ : /^(?:it|they|that|those)(?:'s|'re| is| are| gets?| breaks?)\b[^?]*$/i
+      ).exec(sentences[index + 1] ?? '')?.[0];
       const rule = sentence.replace(LEAD, '');
       return [reason && rule.length + reason.length < LONGEST_RULE ? `${rule} ${reason}` : rule];
     });
@@ -75,17 +81,24 @@ export function isRule(sentence: string): boolean {
     !/^(?:can|could|would) you (?:please )?(?:always|never|stop)|^how many times/i.test(text)
   )
     return false;
-  if (LASTS.test(text)) return true;
+  if (LASTS.test(text) || KEEPS_DOING.test(text)) return true;
   if (REPORT.test(text) && !PREFERS.test(text)) return false;
   if (ALWAYS.test(text) || EACH_TIME.test(text) || WE_DO.test(text)) return true;
-  if (FORBIDS.test(text) && EVERYWHERE.test(text)) return true;
+  const clauses = text.split(/[,;:] (?:so |and |but )?| so | [-–—] /);
+  if (
+    clauses.some((clause) => FORBIDS.test(clause) || /^(?:leave .* alone|never \w+)/i.test(clause)) &&
+    EVERYWHERE.test(text)
+  )
+    return true;
+  if (HOUSE_STYLE.test(text) && !TROUBLE.test(text)) return true;
+  // What follows the first clause may well point at it.
+  if (PREFERS.test(text) && !ONE_THING.test(clauses[0]!)) return true;
+  if (/^(?:stop|quit) (?!try|run|wait|work|the\b)\w+ing (?!this|that|the\b|it\b)/i.test(text)) return true;
   if (ONE_THING.test(text)) return false;
   return (
-    /^(?:stop|quit) (?!try|run|wait|work)\w+ing\b/i.test(text) ||
     /^(?:do not|don'?t) (?:add|use|write|put|commit|push|mock|create|introduce) (?!the\b|it\b|an?\b|anything|them\b)/i.test(
       text,
     ) ||
-    PREFERS.test(text) ||
     THIS_NOT_THAT.test(text) ||
     MUST_OF_ALL.test(text) ||
     /\b(?:is|are) (?:off.limits|forbidden|not allowed)\b|^no \w+(?: \w+)? (?:in|on) .*\b(?:ever|repo|codebase|project|code|messages|comments)\b/i.test(

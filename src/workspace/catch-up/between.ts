@@ -1,6 +1,7 @@
 import type { Between } from '../../continuity/failures';
 import type { Event } from '../../model/events';
 import { LIMITS } from '../../model/limits';
+import type { Step } from '../../model/run';
 import { unique } from '../../model/text';
 import { changesBetween, type FileChange } from '../../repo/history';
 import { diffOf } from '../capture/diffs';
@@ -35,12 +36,9 @@ export async function between(
   // With no edit and no install to explain a pass, whatever else was run, such as starting a server, may.
   const acts = (run: Event<'run'>): boolean =>
     run.body.steps.some(
-      (step) =>
-        step.role === 'work' &&
-        !step.check &&
-        !step.inline &&
-        !/^(?:git (?:add|commit|push)|sed|perl|patch)\b/.test(step.key),
+      (step) => step.role === 'work' && !step.check && !isEditor(step) && !/^git (?:add|commit|push)/.test(step.key),
     );
+  const edits = (run: Event<'run'>): boolean => run.body.steps.some(isEditor);
   const setup = [...runs, to].filter(sets);
   const commands = setup.length > 0 || changes.length > 0 || to.body.outcome === 'fail' ? setup : runs.filter(acts);
   // A change that made a passing tree fail, or that was the only one, and is gone again, was an attempt.
@@ -64,7 +62,9 @@ export async function between(
           .flatMap(({ body }) => body.steps)
           .findLast(({ key, role }) => role !== 'look' && /^git stash(?! list| show)/.test(key))?.key ?? '',
       ),
-    isKnown: before?.digest !== undefined && (changes.length > 0 || before.digest === after?.digest),
+    // A command may have edited a file that the tree does not hold.
+    isKnown:
+      before?.digest !== undefined && (changes.length > 0 || (before.digest === after?.digest && !runs.some(edits))),
     files,
     commands: unique(commands.map((run) => run.body.command)).slice(-KEPT.commands),
     diff: await diffOf(
@@ -73,4 +73,8 @@ export async function between(
       to.body.outcome === 'pass' ? LIMITS.fixDiff : LIMITS.attemptDiff,
     ),
   };
+}
+
+function isEditor({ role, tool, inline }: Step): boolean {
+  return role === 'work' && (inline === true || /^(?:sed|perl|patch)$/.test(tool));
 }

@@ -50,7 +50,7 @@ export async function settleRuns(view: View, conclude: (records: NewRecord[]) =>
 
 /** Follows the failures through a series of runs, ahead of the database. */
 class Settlement {
-  private readonly records: NewRecord[] = [];
+  private readonly records = new Map<string, NewRecord>();
   private readonly failures = new Map<string, Failure>();
   /** By checkout, the latest failed runs that are no memory so far. One becomes one if it comes back or is cured. */
   private readonly loose = new Map<string, Event<'run'>[]>();
@@ -67,13 +67,13 @@ class Settlement {
       if (run.body.failure) await this.seeFailure(run, run.body.failure);
       else if (run.body.outcome === 'pass') await this.seePass(run);
     }
-    return this.records;
+    return [...this.records.values()];
   }
 
   private async seeFailure(run: Event<'run'>, reading: FailureReading, isCured = false): Promise<Failure | undefined> {
     const { items, events } = this.view.store;
     const failed = { ...run.body, failure: reading };
-    if (items.isKnown(sightingIdOf(run)) || isSlip(failed)) return undefined;
+    if (this.isSighted(run) || isSlip(failed)) return undefined;
     const keyed = failureIdOf(reading.fingerprint, (candidate) => items.isForgotten(candidate));
     const isHere = ({ data, where }: Failure): boolean =>
       data.state === 'active' && isSameLine(data.lastPlace ?? where, run.where);
@@ -172,7 +172,7 @@ class Settlement {
   }
 
   private looseBefore(run: Event<'run'>): Event<'run'>[] {
-    const { events, items } = this.view.store;
+    const { events } = this.view.store;
     const { checkout } = run.where;
     if (!this.loose.has(checkout)) {
       const earlier = events.latest(checkout, 'run', RUNS_SEARCHED, '', run.id);
@@ -181,13 +181,18 @@ class Settlement {
         return (
           failure !== null &&
           !isSlip({ steps, failure }) &&
-          !items.isKnown(sightingIdOf(one)) &&
+          !this.isSighted(one) &&
           !earlier.slice(at).some(({ body }) => body.outcome === 'pass' && covers(body.steps, { steps, failure }))
         );
       };
       this.loose.set(checkout, earlier.filter(isLoose).slice(-LOOKED_BACK));
     }
     return this.loose.get(checkout)!;
+  }
+
+  private isSighted(run: Event<'run'>): boolean {
+    const id = sightingIdOf(run);
+    return this.records.has(id) || this.view.store.items.isKnown(id);
   }
 
   private follows(run: Event<'run'>, earlier: string): boolean {
@@ -220,7 +225,7 @@ class Settlement {
       : [];
     const failure = fold([...earlier, stamped]) as Failure | undefined;
     if (failure) this.failures.set(failure.id, { ...failure, heads: [stamped.id] });
-    this.records.push(record);
+    this.records.set(stamped.id, record);
     return failure && this.failures.get(failure.id);
   }
 }
