@@ -20,13 +20,19 @@ describe('a relay of three real agents', function () {
       call: 'edit',
       args: { path: shop.path('src/cart.js'), old_str: 'item.price', new_str: 'item.price * item.quantity' },
     };
-    await play('copilot', shop, 'Make the cart total count quantities', [bash, edit, bash]);
+    const say = 'The total was too low because it ignored each quantity.';
+    await play('copilot', shop, 'Make the cart total count quantities. Never round a price before the total.', [
+      bash,
+      edit,
+      bash,
+      { say },
+    ]);
     assert.equal(shop.read('src/cart.js'), CART.fixed);
     const [draft] = shop.json(['handoff', 'list']).items;
     assert.deepEqual([draft.agent, draft.draft, draft.isLive, draft.files], ['copilot', true, false, ['src/cart.js']]);
   });
 
-  it('Codex is told the task and the fix, and finalizes over MCP', async () => {
+  it("Codex is told the task, the fix, Copilot's last message and the rule, and finalizes over MCP", async () => {
     const args = { status: 'success', summary: 'Totals count quantities', next: 'Cover an empty cart' };
     const requests = await play('codex', shop, 'Carry on', [
       { call: 'exec_command', args: { cmd: 'node test/cart.test.js' } },
@@ -34,6 +40,8 @@ describe('a relay of three real agents', function () {
     ]);
     assert.match(requests[0], /Continuing \\"Make the cart total count quantities/);
     assert.match(requests[0], /sums line items.{0,80}Fixed by editing src\/cart\.js/);
+    assert.match(requests[0], /Said: The total was too low because it ignored each quantity/);
+    assert.match(requests[0], /You said .{0,12}Never round a price before the total/);
     assert.match(requests[2], /Result: success, verified \(node test\/cart\.test\.js/);
     assert.deepEqual(
       shop.json(['handoff', 'list']).items.map(({ agent, draft }) => [agent, draft]),
@@ -48,7 +56,25 @@ describe('a relay of three real agents', function () {
     ]);
     assert.match(requests[0], /Next: Cover an empty cart/);
     assert.match(requests[0], /Totals count quantities \(verified\)/);
+    assert.match(requests[0], /You said .{0,12}Never round a price before the total/);
     assert.match(requests[1], /Known failure .{0,40}Fixed before by editing src\/cart\.js/);
     assert.match(requests[2], /handoff \(pending\): Totals count quantities/);
   });
+
+  for (const [from, to, subject] of [
+    ['codex', 'gemini', 'discounts'],
+    ['gemini', 'copilot', 'refunds'],
+  ]) {
+    it(`${to} is told the answer and the rule of a ${from} session that never called ctx`, async () => {
+      const other = repository();
+      other.env = shop.env;
+      const say = `The ${subject} are computed last because the tax office requires it.`;
+      await play(from, other, `Why are ${subject} computed last in the cart? From now on write amounts in cents.`, [
+        { say },
+      ]);
+      const [request] = await play(to, other, 'Carry on', []);
+      assert.ok(request.includes(`Said: ${say}`));
+      assert.match(request, /You said .{0,12}From now on write amounts in cents/);
+    });
+  }
 });

@@ -158,7 +158,7 @@ describe('a failure on messy work', () => {
     shell(session, 'cd .. && npm run lint', '');
     session.write('src/tax.js', '// edited');
     assert.deepEqual((await shop.do('handoff.list')).items[0].commands.length, 2);
-    assert.equal((await shop.do('resume', { session: 'next' })).contract.testFolder, 'src');
+    assert.equal((await shop.do('resume', {}, { session: 'next' })).contract.testFolder, 'src');
   });
 });
 

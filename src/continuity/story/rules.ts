@@ -36,6 +36,18 @@ const WE_DO =
 /** Says how things are done here, or complains of a habit. */
 const HOUSE_STYLE =
   /^(?:in (?:this|our) (?:repo|repository|codebase|project|team),? |(?:we|[\w -]{1,40}s)\b.*\b(?:in|across|throughout) (?:this|our) (?:repo|repository|codebase|project|team)\b|[\w -]{1,40}s (?:are|go|use|get) .*\b(?:everywhere|throughout)\b)/i;
+const CONFIRMS =
+  /^(?:(?:that'?s|that is|this is|it'?s) (?:how we|the way we|(?:the|our|a) (?:\w+ )?(?:rule|deal|convention|policy|standard)|non.negotiable)|no exceptions|ever\W*$|always\W*$|every time\W*$|(?:that|this|same) (?:goes|applies|holds) (?:for|to) (?:all|any|every|future)|make (?:that|this|it) a (?:habit|rule)|(?:standing|house|team|hard) rule|remember (?:that|this)\W*(?:for .*)?$|(?:company|team) policy)/i;
+/** Reaches past the task at hand. */
+const FOR_ALL =
+  /\b(?:(?:whenever|any ?time|every ?time|each time) you\b|(?:any|every)\w*(?: [\w-]+){0,2} (?:that )?you (?:write|make|add|create|touch|generate|open|commit)|for (?:the )?future|(?:all )?future (?:work|\w+s)\b|(?:on|for|in) (?:every|all|any) (?:(?:of )?(?:my|our) )?(?:task|project|session|repo|pr|commit)s?\b|(?:on|in) this (?:project|repo|team|codebase), (?:we|you|use|all|\w+s )|(?:that'?s|is) (?:the|our) (?:convention|rule|policy|standard)|(?:every|no)where else|(?:is|are) (?:banned|prohibited|a no.go)|shouldn'?t have to (?:say|tell|repeat)|(?:is|are) (?:something )?only (?:i|we)\b|permanently|in general, |by default, )/i;
+/** A general statement of how things are to be. */
+const NORM =
+  /^(?:(?:ask|check with) (?:me )?(?:first )?before (?:you )?\w+|every (?:[\w-]+ ){1,3}(?:comes with|needs|gets|must|should|has to|ships with)|no (?!idea|need|luck|worries|thanks|errors?|output|change)\S+(?: \S+)? (?:in|outside|inside) (?!the\b|my\b)|if you (?:add|change|touch|edit|modify|rename) (?:an?|any) .*, ?\w+|new [a-z]+s (?:are|use|get|go)\b|(?:our )?(?:[\w-]+ ){0,2}[\w-]+(?:s (?:stay|belong|get stored|are stored|are written)| belongs (?:in|under))\b|(?:everything|anything) (?:under|in) \S+ (?:is|gets) (?:generated|overwritten))/i;
+const GOES_WRONG =
+  /\b(?:crash|fail|throw|hang|break|broke|freez|error(?:s|ed)? out|wrong|bug\b(?! fix)|it (?:says|shows|prints)|i (?:get|see)|had\b|was\b|were\b)/i;
+/** One pass over all of something. */
+const SWEEPS = /^(?:find|list|show|replace|rename|search|grep|go through|look|delete|remove|convert|count)\b/i;
 const TROUBLE =
   /\b(?:fail|broken|slow|wrong|missing|flaky|outdated|crash|need|have a|find|list|show|look|check|add|fix|update|replace)/i;
 const KEEPS_DOING = /^you (?:keep|always) \w+ing\b/i;
@@ -48,13 +60,24 @@ const MUST_OF_ALL =
 const ONE_THING =
   /\b(?:this|that|these|those) (?!repo|project|code ?base|team)\w+|\b(?:the|my) (?:first|second|last|other)\b|\bline \d/i;
 const REPORT =
-  /\b(?:used to|i (?:never|always|thought|think|guess)|it (?:never|always)|seems?|maybe|probably|i wonder)\b/i;
+  /\b(?:used to|had an? |i (?:never|always|thought|think|guess)|it (?:never|always)|seems?|maybe|probably|i wonder)\b/i;
 
 export function rulesIn(prompt: string): string[] {
   const isDocument = prompt.length > LONGEST_CHAT_PROMPT || /^#{1,3} /m.test(prompt);
   const rules = typedLines(prompt).flatMap((line) => {
     const sentences = splitLine(withoutMarkup(line).replace(/^[-*•] |^\d+[.)] /, ''));
     return sentences.flatMap((sentence, index) => {
+      // "That is how we do it here" makes a rule of what stands before it, and is none itself.
+      const confirms = (text = ''): boolean => CONFIRMS.test(text.replace(LEAD, '').replaceAll('’', "'"));
+      if (confirms(sentence) && index > 0) return [];
+      const last = sentences.findIndex((one, at) => at > index && confirms(one));
+      if (last > 0 && last - index <= 2 && !isDocument && (index === 0 || last - index === 1)) {
+        const passage = sentences
+          .slice(index, last + 1)
+          .join(' ')
+          .replace(LEAD, '');
+        if (passage.length <= LONGEST_RULE) return index > 0 && last === 2 ? [] : [passage];
+      }
       if (!isRule(sentence) || (isDocument && !/\bfrom now on|going forward/i.test(sentence))) return [];
       // Its reason is worth as much as the rule, and a complaint is followed by what to do instead.
       const reason = (
@@ -83,6 +106,7 @@ export function isRule(sentence: string): boolean {
     return false;
   if (LASTS.test(text) || KEEPS_DOING.test(text)) return true;
   if (REPORT.test(text) && !PREFERS.test(text)) return false;
+  if (FOR_ALL.test(text) && !GOES_WRONG.test(text) && !SWEEPS.test(text)) return true;
   if (ALWAYS.test(text) || EACH_TIME.test(text) || WE_DO.test(text)) return true;
   const clauses = text.split(/[,;:] (?:so |and |but )?| so | [-–—] /);
   if (
@@ -100,6 +124,7 @@ export function isRule(sentence: string): boolean {
       text,
     ) ||
     THIS_NOT_THAT.test(text) ||
+    (NORM.test(text) && !GOES_WRONG.test(text)) ||
     MUST_OF_ALL.test(text) ||
     /\b(?:is|are) (?:off.limits|forbidden|not allowed)\b|^no \w+(?: \w+)? (?:in|on) .*\b(?:ever|repo|codebase|project|code|messages|comments)\b/i.test(
       text,
