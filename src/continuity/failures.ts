@@ -213,3 +213,12 @@ export function isWorthRetelling({ data: { reading, fix, attempts, returns } }: 
     ['build', 'type', 'lint'].includes(reading.kind) || /^(?:Syntax|Indentation|Name)Error/.test(reading.message);
   return !isMalformed && !(fix.files.length > 0 && fix.files.every(isTestFile));
 }
+
+/** Whether a run deleted the file that a check was pointed at and failed in, as is done with a scratch test. */
+export function removes({ body }: Event<'run'>, { data: { reading, steps } }: Failure): boolean {
+  const { file } = reading;
+  if (file === null || !steps.some(({ key }) => key.split(' ').includes(file))) return false;
+  return body.steps.some(
+    ({ tool, key, folder }) => tool === 'rm' && key.split(' ').some((word) => posix.join(folder, word) === file),
+  );
+}

@@ -52,5 +52,7 @@ function lineOf(step: Step, { command }: Ran): string | undefined {
   if (step.line) return step.line;
   const [first, ...rest] = parseShell(command);
   const standsAlone = first && [first, ...rest].every(({ next }) => next === '|' || next === '');
-  return standsAlone && !/\s-\w*c\s/.test(first.written.join(' ')) ? first.written.join(' ') : undefined;
+  return standsAlone && first.words[0] !== 'git' && !/\s-\w*c\s/.test(first.written.join(' '))
+    ? first.written.join(' ')
+    : undefined;
 }

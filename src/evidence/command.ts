@@ -84,6 +84,7 @@ function isMasked(commands: ShellCommand[], strict: { pipes: boolean; lists: boo
  */
 export function revealScripts(steps: Step[], lines: string[], root: string): Step[] {
   return steps.flatMap((step) => {
+    if (/^git (?:commit|push)\b/.test(step.key)) return [...checksOfHook(step, lines, root), step];
     if (!toolOf(step.tool).runner || step.role !== 'work' || step.options?.some(selectsPackages)) return [step];
     const inner =
       toolOf(step.tool).language === 'js'
@@ -102,6 +103,16 @@ export function revealScripts(steps: Step[], lines: string[], root: string): Ste
       via: step.key,
     }));
   });
+}
+
+/** The checks that Git's hooks echoed as they ran them. */
+function checksOfHook({ masked }: Step, lines: string[], root: string): Step[] {
+  return lines
+    .filter((line) => line.startsWith('$ '))
+    .slice(0, MOST_STEPS)
+    .flatMap((line) => readScript(line.slice(2), '.', root, 1))
+    .filter(({ check }) => check)
+    .map(({ line, ...step }) => ({ ...step, ...(masked && { masked }), via: step.key }));
 }
 
 function selectsPackages(option: string): boolean {

@@ -115,6 +115,11 @@ function sortArguments(args: string[], tool: Tool): Arguments {
   const sorted: Arguments = { word: [], filter: [], target: [], folder: [], limit: [], dry: [], quiet: [], option: [] };
   for (let at = 0; at < args.length; at++) {
     const word = args[at] ?? '';
+    // What a task runner passes on to its task is not known, and most often narrows it.
+    if (word === '--' && tool.runner && !tool.language && args[at + 1]) {
+      sorted.limit.push(args.slice(at + 1).join(' '));
+      break;
+    }
     if (word === '--' || /^-j\d+$/.test(word)) continue;
     if (!word.startsWith('-')) {
       const belongsToFlag =

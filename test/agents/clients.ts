@@ -100,6 +100,6 @@ export async function play(name, project, prompt, steps, servers = ['ctx']) {
   const status = await new Promise((resolve) => child.on('exit', resolve));
   model.stop();
   assert.equal(status, 0, output);
-  assert.ok(model.requests.length > steps.length, output);
+  assert.ok(model.requests.length > steps.filter(({ say }) => !say).length, output);
   return model.requests;
 }

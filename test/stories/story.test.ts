@@ -67,6 +67,18 @@ describe("a session's story", () => {
     assert.match(shop.ctx(['memory', 'search', 'floating pennies']).stdout, /cents/);
   });
 
+  it("leaves a review's findings for the next session", async () => {
+    const shop = repository();
+    const session = claude(shop);
+    session.prompt('Review the rounding in the cart');
+    session.send('Stop', {
+      last_assistant_message:
+        'The rounding is wrong because it happens for each item.\n\n1. High: `total` drops half cents. See line 2.',
+    });
+    session.send('SessionEnd');
+    assert.match(await shop.capsule(), /^Left: High: `total` drops half cents$/m);
+  });
+
   it('takes open to-dos for what is left, and comes back to its own session after a compaction', () => {
     const shop = repository();
     const mine = worked(shop, undefined, 'Done.');

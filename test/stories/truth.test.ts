@@ -108,6 +108,23 @@ describe('a failure on messy work', () => {
     );
   });
 
+  it('ends when a commit hook is seen to pass it, a wider task passes, or its scratch file is deleted', async () => {
+    const shop = fixed();
+    await shop.saw('bun test src/ | tail -3', 0, ' 3 pass\n 2 fail');
+    await shop.saw(
+      'mise run test -- -run TestVat',
+      1,
+      '--- FAIL: TestVat (0.00s)\n    vat_test.go:4: got 1\nFAIL\ttill\t0.1s',
+    );
+    await shop.saw('pylint try.py', 16, 'try.py:1:0: C0114: Missing module docstring');
+    assert.equal((await open(shop)).length, 3);
+    await shop.saw('git commit -am vat', 0, '$ bun test src/\n 5 pass\n 0 fail');
+    assert.equal((await shop.do('resume')).contract.testCommand, 'pylint try.py');
+    await shop.saw('mise run test', 0);
+    await shop.saw('rm try.py', 0);
+    assert.deepEqual(await open(shop), []);
+  });
+
   it('stays open while the change that brought it is only stashed, or lies on its branch', async () => {
     const shop = fixed();
     shop.git('switch', '-qc', 'topic');

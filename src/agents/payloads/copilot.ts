@@ -1,13 +1,14 @@
 /** Copilot CLI and both of VS Code's harnesses. Events come in camelCase or PascalCase, with fields to match. */
 import type { Adapter, AgentEvent, Payload, Words } from './event';
-import { codeIn, commonFields, fileEventOf, objectOf, objectsOf, tailOf, textOf } from './fields';
+import { codeIn, commonFields, fileEventOf, numberOf, objectOf, objectsOf, tailOf, textOf } from './fields';
 import { planEventOf } from './plans';
 import { ownWordsOf, promptOf } from './prompts';
 import { type Moment, wordsAtEnd } from './transcript-end';
 
 const TRAILER = /<shellId: (\S+) completed with exit code (-?\d+)>\s*$/;
-const RUNNING = /<command with shellId: (\S+) is still running/;
+const RUNNING = /<command (?:with|started in background with) shellId: ([^\s>]+)(?: is still running|>)/;
 const SAVED_OUTPUT = /^Output too large[^\n]*Saved to: ([^\n]*copilot-tool-output[^\n/\\]*)\n/;
+const WRITE_WAIT_MS = { step: 25, most: 1_000 };
 const SAVED_BYTES = 256 * 1024;
 
 export const copilot: Adapter = (event, payload) => {
@@ -15,8 +16,7 @@ export const copilot: Adapter = (event, payload) => {
   // A subagent has a session id of its own, with its parent's beside it.
   const parent = textOf(payload.parentAgentId, payload.parent_agent_id);
   const common = parent ? { ...own, session: parent, subagent: own.session } : own;
-  const words = (): Words =>
-    parent ? {} : wordsAtEnd(textOf(payload.transcriptPath, payload.transcript_path), momentsOf);
+  const words = (): Words => (parent ? {} : wordsAtEnd(writtenTranscript(payload), momentsOf));
   // The CLI reads the top-level field, and VS Code's Local harness the nested one.
   const answerAs = (hookEventName: string) => (additionalContext: string) =>
     JSON.stringify({ additionalContext, hookSpecificOutput: { hookEventName, additionalContext } });
@@ -50,6 +50,20 @@ export const copilot: Adapter = (event, payload) => {
       return undefined;
   }
 };
+
+/** The CLI writes its transcript in batches. It notes this very event there, after the message that ended the turn. */
+function writtenTranscript({ transcriptPath, transcript_path, timestamp }: Payload): string | undefined {
+  const file = textOf(transcriptPath, transcript_path);
+  const lags = (tail: string): boolean =>
+    tail.includes('"hook.start"') && !tail.includes(`"timestamp":${numberOf(timestamp)}`);
+  for (
+    let waited = 0;
+    numberOf(timestamp) && waited < WRITE_WAIT_MS.most && lags(tailOf(file, SAVED_BYTES));
+    waited += WRITE_WAIT_MS.step
+  )
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, WRITE_WAIT_MS.step);
+  return file;
+}
 
 function toolEventOf(payload: Payload): AgentEvent {
   const tool = textOf(payload.toolName, payload.tool_name) ?? '';

@@ -11,7 +11,8 @@ export function shCommand(host: string, event: string, project: Scope): string {
   // A teammate who has no ctx sees no error.
   if (project) return `"\${CTX_HOME:-$HOME/.ctx}/bin/ctx" hook ${host} ${event} 2>/dev/null || true`;
   const launcher = process.platform === 'win32' ? launcherPath('sh').replaceAll('\\', '/') : launcherPath('sh');
-  return `${quoteForSh(launcher)} hook ${host} ${event}`;
+  // Before a tool, exit code 2 would deny it, so not even a broken launcher may give one.
+  return `${quoteForSh(launcher)} hook ${host} ${event}${event === 'PreToolUse' ? ' || true' : ''}`;
 }
 
 /** Hosts give a command to cmd or to PowerShell, which disagree on a leading quote but both run this. */

@@ -2,6 +2,7 @@
 import type { Story } from '../../model/items';
 import { ago, listed } from '../../model/text';
 import { type Handoff, leftBy } from '../handoffs';
+import { FINDING } from '../story/left';
 import type { Recalled } from './candidates';
 import type { Line, Role } from './fit';
 
@@ -38,7 +39,7 @@ export function storyLines(
   const line = (role: Role, label: string, text: string, extra: Partial<Line> = {}): Line[] =>
     text ? [{ key: `${item.id} ${label}`, role, label, text, item, reason, score, basis: 'claimed', ...extra }] : [];
   const whole = (texts: readonly string[]): Partial<Line> => ({ parts: texts.map((text, order) => ({ text, order })) });
-  const left = (draft ? leftBy(draft) : outcome === 'open' ? story.data.left : []).map(
+  const left = (draft ? leftBy(draft) : story.data.left.filter((text) => outcome === 'open' || FINDING.test(text))).map(
     (text, index, all) => text + (index < all.length - 1 ? ';' : ''),
   );
   const requests = [...asked, ...(goal && goal !== title ? [goal] : [])].map(quoted);

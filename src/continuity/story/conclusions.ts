@@ -33,6 +33,7 @@ const CUES: [weight: number, pattern: RegExp][] = [
     1.3,
     /\b(?:pre-?existing|unrelated|not (?:an? )?(?:issue|bug|problem|regression)|did not (?:help|work|add)|didn'?t (?:help|work)|skipped|ruled out|decided|deliberately|intentionally|limitation|caveat|won'?t work|does not use)\b/i,
   ],
+  [1.3, /\bready (?:to|for) (?:merge|review|ship|release)\b|\bonly (?:real )?(?:bug|issue|problem)\b/i],
   [2.2, /\/pull\/\d+|\b(?:PR|MR) (?:opened|created|#\d+)/],
   [0.5, /`[^`]+`|\b[a-z]+[A-Z_]\w+/],
   [-1.2, /^(?:this|that|it|these|those|they|both|which|but|and|or|so|also|then|otherwise|plus|same)\b/i],
@@ -42,7 +43,7 @@ const CUES: [weight: number, pattern: RegExp][] = [
 const NOISE =
   /^(?:perfect|great|excellent|good|sure|done|ok(?:ay)?|understood|you'?re (?:absolutely )?right|thanks|sorry)\b[^.]{0,30}[.!]$|\b(?:let me|let'?s|i'?ll|i will|i'?m going to|i(?: am|'m) (?:now |ready )|i (?:need|should|want) to|i should|here'?s|here (?:is|are)|want me to|let me know|feel free|whenever you)\b|^(?:committed|pushed|verified|commit:|branch:|ready\b|run\b|re-run\b|check\b|try\b|go to\b)|\b(?:remains?|still|now|is|are|been) (?:un)?committed\b|\?$/i;
 const FILLER =
-  /\blooks? (?:correct|good|fine|clean|right)\b|\bsuccessfully\b|\bworks? (?:correctly|as expected)\b|^(?:one )?(?:final|last|more) check|\bpre-existing changes\b|^the (?:fix|implementation|work|task) is (?:now )?(?:complete|working|done)/i;
+  /\blooks? (?:correct|good|fine|clean|right)\b|\bsuccessfully\b|\bworks? (?:correctly|as expected)\b|^(?:one )?(?:final|last|more) check|\bpre-existing changes\b|^all (?:[\w-]+ ){1,3}pass(?:ed)?\b|^"|\bgood practice\b|^the (?:fix|implementation|work|task) is (?:now )?(?:complete|working|done)/i;
 /** It means nothing without the sentence before it. */
 const LEANS_BACK =
   /^(?:this|that|it|these|those|they|both)\b|^i (?:\w+ ){1,2}(?:that|this|it|them)\b(?= (?:because|since|so|as|for|out|alone)\b)/i;
@@ -92,7 +93,9 @@ export function conclusionsOf(
       [...terms].filter((term) => !known.has(term)).length / terms.size;
     const value = (one: Candidate): number =>
       one.worth * newShare(one) * FADE.sameTurn ** chosen.filter(({ turn }) => turn === one.turn).length;
-    rest = rest.filter((one) => newShare(one) > 0.35).sort((a, b) => value(b) - value(a));
+    rest = rest
+      .filter((one) => newShare(one) > 0.35 && !chosen.some(({ text }) => one.text.includes(text)))
+      .sort((a, b) => value(b) - value(a));
     chosen.push(...rest.splice(0, 1));
   }
   return chosen.map(({ text, order }) => ({ text, order }));
@@ -123,11 +126,14 @@ function candidatesIn(
     if (!isAnswer && cues < CUE_OF_AN_ASIDE) return [];
     // An answer puts its point first, and what it says between tool calls gets truer towards the end.
     const place = isAnswer ? 1.4 / (1 + index) : (1.4 * index) / usable.length;
-    const section = /\b(?:cause|bug|problem|fix|chang|summary|verdict|conclusion|tl;?dr)/i.test(under)
-      ? 0.5
-      : /\b(?:tests?|example|option)/i.test(under)
-        ? -0.5
-        : 0;
+    const section =
+      /^(?:summary|overall|verdict|conclusion|bottom line|tl;?dr)$/i.test(under) && !isListed
+        ? 1.5
+        : /\b(?:cause|bug|problem|fix|chang|summary)/i.test(under)
+          ? 0.5
+          : /\b(?:tests?|example|option)/i.test(under)
+            ? -0.5
+            : 0;
     const onTopic = Math.min(1, asked.filter((term) => terms.has(term)).length / 4);
     const worth =
       1 +
@@ -135,7 +141,7 @@ function candidatesIn(
       place +
       section +
       onTopic +
-      (isFirst ? 0.2 : 0) -
+      (isFirst ? 0.5 : 0) -
       Math.max(0, text.length - 180) / 150 -
       (terms.size < 4 ? 0.6 : 0);
     return [{ text, turn, terms, worth: worth * weight }];

@@ -11,7 +11,10 @@ const LONGEST = 220;
 const LEFT_HEADING =
   /^(?:what(?:'s| is) (?:left|next|still \w+)|(?:still |left )?to.?dos?|(?:work |items? |tasks? |steps? )?(?:remaining|left|outstanding|pending)(?: (?:work|items?|tasks?|steps?|issues?|to do))?|next steps?|not (?:yet )?(?:done|implemented|addressed|covered|started)(?: yet)?|still (?:open|missing|needed|left|pending|to be done)|follow.?ups?|open (?:items|points|questions)|unfinished)\b[^.]{0,30}$|\b(?:remains?(?: to be done)?|still (?:to do|needs?(?: \w+)?|open)|(?:is|are) (?:still )?left|(?:have not|haven'?t|did not|didn'?t) (?:yet )?(?:do|done|get to|finish(?:ed)?))$/i;
 const NOT_DONE =
-  /^(?:still to do|to.?do|remaining|left(?: to do)?|next(?: steps?)?(?: when ready)?|not (?:yet )?done|follow.?up|outstanding)\b[^:.]{0,12}:|\b(?:i|we)(?: have not| haven'?t|'ve not) (?!changed|touched|modified|seen|found|committed|pushed)|\b(?:i|we) (?:did not|didn'?t|could not|couldn'?t|(?:was not|wasn'?t) able to) (?:get to|finish|implement|fix|update|start|complete|do|migrate|write|have time)\b|\bnot (?:yet )?(?:been )?(?:implemented|done|wired(?: up)?|started|handled|migrated|addressed|finished)\b(?! by| in the same)|\bstill (?:needs?|to be|missing|open|outstanding|ha(?:s|ve) to|to do)\b|\bremains? (?:to be|open|unfinished|undone)\b|\b(?:the )?next step (?:is|would be)\b|\bwhat(?:'s| is) left is\b|\bleft (?:for later|to do|as a follow.?up|undone)\b|\b(?:as an?|a separate|in an?) (?:[\w-]+ )?follow.?up\b/i;
+  /^(?:still to do|to.?do|remaining|left(?: to do)?|next(?: steps?)?(?: when ready)?|not (?:yet )?done|follow.?up|outstanding)\b[^:.]{0,12}:|\b(?:i|we)(?: have not| haven'?t|'ve not) (?!changed|touched|modified|seen|found|committed|pushed)|\b(?:i|we) (?:did not|didn'?t|could not|couldn'?t|(?:was not|wasn'?t) able to) (?:get to|finish|implement|fix|update|start|complete|do|migrate|write|have time)\b|\bnot (?:yet )?(?:been )?(?:implemented|done|wired(?: up)?|started|handled|migrated|addressed|finished)\b(?! by| in the same)|\bstill (?:needs?|to be|missing|open|outstanding|ha(?:s|ve) to|to do)\b|\bremains? (?:to be|open|unfinished|undone)\b|\b(?:the )?next step (?:is|would be)\b|\bwhat(?:'s| is) left is\b|\bleft (?:for later|to do|as a follow.?up|undone)\b|\b(?:as an?|a separate|in an?|for an?) (?:[\w-]+ )?follow.?up\b|\b(?:scoped (?:it |that |this )?out|deferred (?:to|until|for)|left (?:\w+ ){0,3}(?:uncommitted|unstaged))\b/i;
+/** An entry of a review, by its severity. */
+export const FINDING =
+  /^\[?(?:critical|blocker|high|major|medium|low|minor|bug|p[0-3])\]?(?: (?:priority|severity))?(?::|\]| [—–-]) /i;
 const NOTHING = /\b(?:nothing|none|no (?:more|further|remaining|open|other))\b|^n\/a\b/i;
 const OFFERS =
   /^(?:(?:do you )?want me to|would you like|shall i|should i|if you (?:want|like)|which\b|what\b.*\bprefer)/i;
@@ -24,6 +27,7 @@ export function leftOf(turns: readonly Turn[], events: readonly Event[]): string
   const left = [
     ...openTodos(events),
     ...namedLeft(turns),
+    ...findingsOf(turns),
     ...(unbegun && !unbegun.isQuestion && !unbegun.isFollowUp ? [`not begun: ${unbegun.text}`] : []),
   ];
   return left.filter((text, index) => !left.slice(0, index).some((earlier) => isAbout(text, earlier))).slice(0, KEPT);
@@ -34,7 +38,7 @@ export function offerOf(turns: readonly Turn[]): string {
   const sentences = sentencesOf(turns.at(-1)?.answer ?? '').slice(-2);
   const offer =
     sentences.findLast(
-      ({ text, isLeadIn }) => OFFERS.test(text) && !isLeadIn && text.length <= LONGEST && /\w+ \w+/.test(text),
+      ({ text, isLeadIn }) => OFFERS.test(text) && !isLeadIn && text.length <= LONGEST && text.split(' ').length > 3,
     )?.text ?? '';
   // "Which do you prefer?" means nothing without the choices.
   return /^(?:which|what)\b|\b(?:these|those|any of|one)\W*$/i.test(offer) ? '' : offer;
@@ -91,6 +95,16 @@ function namedLeft(turns: readonly Turn[]): string[] {
     if (hasEdits || turns.at(-1)?.answer === answer) left.push(...named);
   }
   return left;
+}
+
+/** The latest review's findings, while nothing has been edited since. */
+function findingsOf(turns: readonly Turn[]): string[] {
+  const reviews = turns
+    .slice(turns.findLastIndex(({ hasEdits }) => hasEdits) + 1)
+    .map(({ answer = '' }) => sentencesOf(answer).filter(({ text, isFirst }) => isFirst && FINDING.test(text)));
+  return (reviews.findLast((found) => found.length > 0) ?? []).map(({ text }) =>
+    cutAtWord(text.replace(/[.:]$/, ''), LONGEST),
+  );
 }
 
 function isAbout(text: string, other: string): boolean {

@@ -11,7 +11,7 @@ import { isPasted, typedLines } from './typed';
 const TITLE = { enough: 45, most: 170 };
 
 const OPENER =
-  /^(?:(?:ok(?:ay)?|alright|right|great|good|nice|cool|perfect|thanks?(?: you)?|yes|yeah|yep|sure|hmm+|hey|hi|hello|so|and|also|now|next(?: thing| up| task)?|then|please|good (?:morning|afternoon|evening)|one more thing)\b[\s,.!:;–—-]*)+/i;
+  /^(?:(?:ok(?:ay)?|alright|right|great|good|nice|cool|perfect|thanks?(?: you)?|yes|yeah|yep|sure|hmm+|oh|hey|hi|hello|so|and|also|now|next(?: thing| up| task)?|then|please|good (?:morning|afternoon|evening)|one more thing)\b[\s,.!:;–—-]*)+/i;
 const SMALL_TALK =
   /^(?:how are you|how(?:'s| is) it going|what(?:'s| is) up|are you (?:there|ready)|that(?:'s| is) (?:all|it|great|fine|good)|(?:that |it )?(?:works|worked|looks good)|lgtm|never ?mind|forget it|no (?:thanks|worries)|(?:good)?bye|see you|well done|i(?:'m| am) back|hope you)/i;
 /** What is asked of nearly every session, and says nothing of this one. */

@@ -1,17 +1,19 @@
 /** Finds the standing instructions and corrections in a prompt. A wrong one reaches every later session, so doubt means no. */
 import { unique } from '../../model/text';
+import { readsAsGeneral } from './generality';
 import { splitLine, withoutMarkup } from './sentences';
 import { typedLines } from './typed';
 
 const LONGEST_RULE = 240;
+const LONGEST_NORM = 140;
 const RULES_OF_A_PROMPT = 5;
 /** A longer prompt is a plan or an issue, whose musts and don'ts are about that one task. */
 const LONGEST_CHAT_PROMPT = 1_200;
 
 const LEAD =
-  /^(?:(?:no+|nope|ok(?:ay)?|yes|yeah|also|and|but|oh|btw|by the way|please|pls|hey|actually|again|just|fyi|important|note|reminder|one more thing|thanks?|wait|ugh|careful|heads up)\b[\s,.!:;–—-]*)+/i;
+  /^(?:(?:no+|nope|ok(?:ay)?|yes|yeah|also|and|but|oh|small thing|btw|by the way|please|pls|hey|actually|again|just|fyi|important|note|reminder|one more thing|thanks?|wait|ugh|careful|heads up)\b[\s,.!:;–—-]*)+/i;
 export const FOR_THE_MOMENT =
-  /\b(?:yet|for now|for the (?:moment|time being)|right now|this time|just (?:this )?once|at the moment|today|for this (?:one|pr|commit|change|task|session|run)|until (?:i|we)|in this (?:case|pr|commit|change))\b/i;
+  /\b(?:yet|for now|for the (?:moment|time being)|right now|this time|just (?:this )?once|at the moment|today(?! or| and)|for this (?:one|pr|commit|change|task|session|run)|until (?:i|we)|in this (?:case|pr|commit|change))\b/i;
 
 /** Says of itself that it lasts. */
 const LASTS =
@@ -37,7 +39,7 @@ const WE_DO =
 const HOUSE_STYLE =
   /^(?:in (?:this|our) (?:repo|repository|codebase|project|team),? |(?:we|[\w -]{1,40}s)\b.*\b(?:in|across|throughout) (?:this|our) (?:repo|repository|codebase|project|team)\b|[\w -]{1,40}s (?:are|go|use|get) .*\b(?:everywhere|throughout)\b)/i;
 const CONFIRMS =
-  /^(?:(?:that'?s|that is|this is|it'?s) (?:how we|the way we|(?:the|our|a) (?:\w+ )?(?:rule|deal|convention|policy|standard)|non.negotiable)|no exceptions|ever\W*$|always\W*$|every time\W*$|(?:that|this|same) (?:goes|applies|holds) (?:for|to) (?:all|any|every|future)|make (?:that|this|it) a (?:habit|rule)|(?:standing|house|team|hard) rule|remember (?:that|this)\W*(?:for .*)?$|(?:company|team) policy)/i;
+  /^(?:(?:that'?s|that is|this is|it'?s) (?:how we|the way we|(?:the|our|a) (?:\w+ )?(?:rule|deal|convention|policy|standard)|non.negotiable)|no exceptions|ever\W*$|always\W*$|every time(?: please| pls)?\W*$|i'?d like that as a|(?:that|this|same)? ?(?:goes|applies|holds) (?:for|to) (?:all|any|every|future)|keep (?:that|this) in mind|make (?:that|this|it) a (?:habit|rule)|(?:standing|house|team|hard) rule|remember (?:that|this)\W*(?:for .*)?$|(?:company|team) policy)/i;
 /** Reaches past the task at hand. */
 const FOR_ALL =
   /\b(?:(?:whenever|any ?time|every ?time|each time) you\b|(?:any|every)\w*(?: [\w-]+){0,2} (?:that )?you (?:write|make|add|create|touch|generate|open|commit)|for (?:the )?future|(?:all )?future (?:work|\w+s)\b|(?:on|for|in) (?:every|all|any) (?:(?:of )?(?:my|our) )?(?:task|project|session|repo|pr|commit)s?\b|(?:on|in) this (?:project|repo|team|codebase), (?:we|you|use|all|\w+s )|(?:that'?s|is) (?:the|our) (?:convention|rule|policy|standard)|(?:every|no)where else|(?:is|are) (?:banned|prohibited|a no.go)|shouldn'?t have to (?:say|tell|repeat)|(?:is|are) (?:something )?only (?:i|we)\b|permanently|in general, |by default, )/i;
@@ -52,7 +54,7 @@ const TROUBLE =
   /\b(?:fail|broken|slow|wrong|missing|flaky|outdated|crash|need|have a|find|list|show|look|check|add|fix|update|replace)/i;
 const KEEPS_DOING = /^you (?:keep|always) \w+ing\b/i;
 const PREFERS =
-  /^(?:i (?:always |generally |usually )?prefer|prefer|stick (?:to|with)|favou?r)\b|^i (?:don'?t|do not) (?:like|want) \w+s\b.*\bin\b/i;
+  /^(?:i(?:'d)? (?:always |generally |usually )?prefer\b.*\b(?:any|all|every)|i (?:always |generally |usually )?prefer|prefer|stick (?:to|with)|favou?r)\b|^i (?:don'?t|do not) (?:like|want) \w+s\b.*\bin\b/i;
 const THIS_NOT_THAT =
   /^(?:use|it'?s) \S+(?: \S+){0,2}?(?: here)?(?:, not|,? and not| instead of| rather than|, never) \S+(?: \S+){0,3}$/i;
 const MUST_OF_ALL =
@@ -101,7 +103,7 @@ export function isRule(sentence: string): boolean {
     return false;
   if (
     /\?$|^(?:why|what|how|where|which|who|should|does|did|is|are|do (?:you|we))\b/i.test(text) &&
-    !/^(?:can|could|would) you (?:please )?(?:always|never|stop)|^how many times/i.test(text)
+    !/^(?:can|could|would) you (?:please )?(?:always|never|stop|make (?:it )?a habit)|^how many times/i.test(text)
   )
     return false;
   if (LASTS.test(text) || KEEPS_DOING.test(text)) return true;
@@ -118,13 +120,14 @@ export function isRule(sentence: string): boolean {
   // What follows the first clause may well point at it.
   if (PREFERS.test(text) && !ONE_THING.test(clauses[0]!)) return true;
   if (/^(?:stop|quit) (?!try|run|wait|work|the\b)\w+ing (?!this|that|the\b|it\b)/i.test(text)) return true;
+  if (readsAsGeneral(text) && !SWEEPS.test(text)) return true;
   if (ONE_THING.test(text)) return false;
   return (
     /^(?:do not|don'?t) (?:add|use|write|put|commit|push|mock|create|introduce) (?!the\b|it\b|an?\b|anything|them\b)/i.test(
       text,
     ) ||
     THIS_NOT_THAT.test(text) ||
-    (NORM.test(text) && !GOES_WRONG.test(text)) ||
+    (NORM.test(text) && text.length <= LONGEST_NORM && !GOES_WRONG.test(text)) ||
     MUST_OF_ALL.test(text) ||
     /\b(?:is|are) (?:off.limits|forbidden|not allowed)\b|^no \w+(?: \w+)? (?:in|on) .*\b(?:ever|repo|codebase|project|code|messages|comments)\b/i.test(
       text,

@@ -7,6 +7,7 @@ import {
   type Failure,
   failureIdOf,
   follows,
+  removes,
   resolution,
   sameAmong,
   sighting,
@@ -111,6 +112,13 @@ class Settlement {
           id: derivedId(pass.id, failure.id),
         });
       if (state !== 'active') continue;
+      if (removes(pass, failure) && this.follows(pass, lastRun)) {
+        this.apply(failure, {
+          ...revise(failure, { state: 'resolved', passedRun: pass.id }),
+          id: derivedId(pass.id, failure.id),
+        });
+        continue;
+      }
       const cure = await this.cureIn(
         pass,
         failedRunOf(failure),
