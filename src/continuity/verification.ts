@@ -85,7 +85,7 @@ function named(runs: readonly Event<'run'>[]): string {
   return listed(
     unique(
       runs
-        .toSorted((a, b) => Number(hasTest(a)) - Number(hasTest(b)))
+        .toSorted((a, b) => worthOf(a) - worthOf(b))
         .reverse()
         .flatMap((run) => namesIn(run.body)),
     ),
@@ -93,6 +93,7 @@ function named(runs: readonly Event<'run'>[]): string {
   );
 }
 
-function hasTest({ body }: Event<'run'>): boolean {
-  return body.steps.some(({ check }) => check === 'test');
+/** A test says most, and a command that was typed is better known than one that a Git hook ran. */
+function worthOf({ body: { steps } }: Event<'run'>): number {
+  return steps.every(({ check, line }) => !check || !line) ? 0 : steps.some(({ check }) => check === 'test') ? 2 : 1;
 }

@@ -157,7 +157,8 @@ function withParts(line: Line, tier: Tier, room: number): Line {
     text: parts
       .toSorted((a, b) => a.order - b.order)
       .map(({ text }) => text)
-      .join(' '),
+      .join(' ')
+      .replace(/;$/, ''),
   });
   const fitting = line.parts.reduce<NonNullable<Line['parts']>>(
     (kept, part, index) =>

@@ -43,7 +43,7 @@ const CUES: [weight: number, pattern: RegExp][] = [
 const NOISE =
   /^(?:perfect|great|excellent|good|sure|done|ok(?:ay)?|understood|you'?re (?:absolutely )?right|thanks|sorry)\b[^.]{0,30}[.!]$|\b(?:let me|let'?s|i'?ll|i will|i'?m going to|i(?: am|'m) (?:now |ready )|i (?:need|should|want) to|i should|here'?s|here (?:is|are)|want me to|let me know|feel free|whenever you)\b|^(?:committed|pushed|verified|commit:|branch:|ready\b|run\b|re-run\b|check\b|try\b|go to\b)|\b(?:remains?|still|now|is|are|been) (?:un)?committed\b|\?$/i;
 const FILLER =
-  /\blooks? (?:correct|good|fine|clean|right)\b|\bsuccessfully\b|\bworks? (?:correctly|as expected)\b|^(?:one )?(?:final|last|more) check|\bpre-existing changes\b|^all (?:[\w-]+ ){1,3}pass(?:ed)?\b|^"|\bgood practice\b|^the (?:fix|implementation|work|task) is (?:now )?(?:complete|working|done)/i;
+  /\blooks? (?:correct|good|fine|clean|right)\b|\bsuccessfully\b|\bworks? (?:correctly|as expected)\b|^(?:one )?(?:final|last|more) check|\bpre-existing changes\b|^(?:now i (?:have|see|understand)|wait\b|no, |i made a mistake|a few \w+ (?:need|to))|^all (?:[\w-]+ ){1,3}pass(?:ed)?\b|^"|\bgood practice\b|^the (?:fix|implementation|work|task) is (?:now )?(?:complete|working|done)/i;
 /** It means nothing without the sentence before it. */
 const LEANS_BACK =
   /^(?:this|that|it|these|those|they|both)\b|^i (?:\w+ ){1,2}(?:that|this|it|them)\b(?= (?:because|since|so|as|for|out|alone)\b)/i;

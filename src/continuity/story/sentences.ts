@@ -63,7 +63,7 @@ export function withoutMarkup(line: string): string {
     .replace(/^\s*(#{1,6}|>)\s+/, '')
     .replace(/!?\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, '$1')
     .replace(/(`[^`]*`)|\*\*|(?<=^|\s)\*(?=[^\s.])|(?<=[^\s/*])\*(?=$|[\s.,])/g, '$1')
-    .replace(/[\u2600-\u27bf\ufe0f\u{1f300}-\u{1faff}]/gu, '')
+    .replace(/[\u2600-\u27bf\u{1f300}-\u{1faff}]|\ufe0f/gu, '')
     .replace(/\s+/g, ' ')
     .trim();
 }

@@ -58,7 +58,7 @@ function handoffNode(project: Project, handoff: HandoffRow, currentBranch: strin
   const [verdict, verdictIcon] = VERDICTS[handoff.verification];
   return {
     ...itemNode(project, handoff.id),
-    text: isLive ? 'Session in progress' : handoff.text,
+    text: isLive ? 'Session in progress' : (draft && !handoff.taskId && handoff.title) || handoff.text,
     description,
     tooltip: tooltip(handoff.text, handoff.title && `Task: ${handoff.title}`, description),
     icon: icon(isLive ? 'pulse' : 'inbox'),
