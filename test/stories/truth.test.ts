@@ -168,6 +168,16 @@ describe('a failure on messy work', () => {
     assert.equal(before('just test'), '');
   });
 
+  it('of a command that cannot start ends when another one gets as far as a red test', async () => {
+    const shop = repository();
+    await shop.saw('rtk node --test', 127, 'bash: rtk: command not found');
+    await shop.test();
+    assert.deepEqual(
+      (await open(shop)).map(({ text }) => text.includes('rtk')),
+      [false],
+    );
+  });
+
   it('is placed where it ran, though the host reports the folder after the cd', async () => {
     const shop = fixed();
     const session = claude(shop);

@@ -67,6 +67,7 @@ class Settlement {
     for (const run of runs) {
       if (run.body.failure) await this.seeFailure(run, run.body.failure);
       else if (run.body.outcome === 'pass') await this.seePass(run);
+      if (run.body.failure?.tests.length) await this.seeStart(run);
     }
     return [...this.records.values()];
   }
@@ -143,6 +144,19 @@ class Settlement {
         (!cure.stretch.undone && cure.stretch.files.length + cure.stretch.commands.length > 0);
       const failure = isSpecific ? await this.seeFailure(run, failed.failure, true) : undefined;
       if (failure?.data.state === 'active') this.resolve(failure, pass, cure);
+    }
+  }
+
+  /** Tests that ran and failed have at least started, which another command may not have. */
+  private async seeStart(run: Event<'run'>): Promise<void> {
+    for (const failure of [...this.failures.values()]) {
+      const { state, lastRun, lastPlace = failure.where } = failure.data;
+      const failed = failedRunOf(failure);
+      const cure =
+        state === 'active' && cannotStart(failed)
+          ? await this.cureIn(run, failed, lastRun, lastRun, lastPlace)
+          : undefined;
+      if (cure) this.resolve(failure, run, cure);
     }
   }
 
