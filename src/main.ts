@@ -30,4 +30,13 @@ async function start(args: string[]): Promise<void> {
   process.exit();
 }
 
-void start(process.argv.slice(2));
+// Node's own report would quote the line of the bundle, which is all of it.
+function crash(error: unknown): void {
+  const cause = (error instanceof Error ? error.message : String(error)).split('\n', 1)[0]!.slice(0, 300);
+  writeSync(2, `ctx: It crashed: ${cause}\n`);
+  isDone = true;
+  process.exit(process.argv[2] === 'hook' ? 0 : 1);
+}
+
+if (process.argv[2] !== 'hook') process.on('uncaughtException', crash);
+start(process.argv.slice(2)).catch(crash);

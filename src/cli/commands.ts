@@ -109,6 +109,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
   },
   'memory.maintain': { summary: 'list what is stale, duplicated or in conflict', flags: { limit } },
   'memory.forget': { summary: 'erase a memory and its evidence for good', argument: '<id>' },
+  'memory.scrub': { summary: 'erase all that holds a text, which is read from standard input' },
   'memory.clear': {
     summary: 'erase all that is remembered of this repository',
     flags: { confirm: ['--yes', 'do not ask'] },
@@ -143,6 +144,7 @@ export const COMMANDS: Partial<Record<OperationName, CommandSpec>> = {
     flags: {
       dryRun: ['--dry-run', 'only show what would happen'],
       files: ['--file <path>', 'only this file (repeatable)'],
+      skipConflicts: ['--skip-conflicts', 'restore the other files where some conflict'],
     },
   },
   'memory.edit': {

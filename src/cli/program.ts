@@ -109,6 +109,7 @@ async function addOperation(
     // A key on the command line would show in the list of processes and in the shell's history.
     if (name === 'share.key' && String(input.action).toLowerCase() === 'add')
       input.keys = (await readSecret('Key: ')) || undefined;
+    if (name === 'memory.scrub') input.text = await readSecret('Text to erase: ');
     if (consent && consent !== AFTER_PREVIEW) input.confirm ??= await confirm(consent);
     const run = (given: object): Promise<ResultOf<OperationName>> =>
       call(name, given, options).catch((error: unknown) => {

@@ -6,6 +6,7 @@ import { errnoOf, explain } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { decodeText, oneLine } from '../model/text';
 import { onAgentEvent } from '../operations/agent/event';
+import { beImpatient } from '../repo/git';
 import { Call } from '../workspace/call';
 import { Workspace } from '../workspace/workspace';
 import { logHook, markFired } from './log';
@@ -22,6 +23,7 @@ export async function main([host = '', event = '', ...flags]: string[]): Promise
     );
   });
   try {
+    beImpatient(LIMITS.hookSeconds / 2);
     const repo = flags.includes('--repo') ? flags[flags.indexOf('--repo') + 1] : undefined;
     const answer = await Promise.race([handle(host, event, repo), stopped]);
     if (answer) writeSync(1, `${answer}\n`);

@@ -103,6 +103,8 @@ const lesson = z.looseObject({
           path,
           name: shareable('name', z.string()),
           container: shareable('name', optional),
+          /** A hash of each line of its body, by which it is known after a rename with an edit. */
+          lines: shareable('mark', z.optional(z.array(z.string()))),
           hash: mark,
         }),
       ),

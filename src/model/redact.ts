@@ -59,7 +59,9 @@ export function redactEchoes(text: string, source: string): string {
   return echoes.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), redact(text));
 }
 
-function secretSpans(text: string): Span[] {
+function secretSpans(written: string): Span[] {
+  // A written-out line break parts words as a real one does. Both forms are two characters long.
+  const text = written.replace(/\\[nrt](?=[A-Za-z-]{3,40}[:=] ?\S|Bearer )/g, ' \n');
   const tokens = (MARK_OF_TOKEN.test(text) ? matchesOf(TOKEN, text) : []).map((match): Span => [
     match.index,
     match.index + match[0].length,

@@ -33,7 +33,7 @@ export const TOKEN = new RegExp(
  */
 export const MARK_OF_TOKEN = /[\w.:+=-]{14}/;
 export const MARK_OF_SECRET =
-  /:\/\/|auth|bearer|cookie|curl|mysql|mariadb|login|mongo|redis|pass|pwd|token|secret|key|credential|identified|hooks|[?&](?:sig|x-)/i;
+  /:\/\/|auth|bearer|cookie|curl|mysql|mariadb|login|mongo|redis|pass|pwd|token|secret|key|credential|identified|hooks|sqlcmd|@tcp|[?&](?:sig|x-)/i;
 
 /** The last group that matched ends the match and is the secret, with any quotes around it. */
 export const SECRET_PLACES: RegExp[] = [
@@ -51,7 +51,39 @@ export const SECRET_PLACES: RegExp[] = [
   /\bredis-cli\b[^\n|;]{0,200}? -a ("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"']+)/g,
   /(?<![\w-])--(?:[a-z]{1,20}-){0,3}(?:password|passwd|passphrase|pass|token|secret|(?:api|access|secret)-?key) {1,4}("[^"\n]{1,500}"|'[^'\n]{1,500}'|(?!-|(?:flag|option|argument|is|to|and|or|for|string|TEXT|TOKEN|PASSWORD)\b)[^\s"'`]{3,})/g,
   /(?:_authToken|_password|aws_secret_access_key|aws_session_token) ([\w+/=-]{16,})/g,
-  /\b(?:identified by|with password) ('[^'\n]{1,200}')/gi,
+  /\b(?:identified by|(?:with|encrypted|(?:user|role) \S{1,60}) password) ('[^'\n]{1,200}')/gi,
+  // A secret that is piped in, or given to a flag of a program that calls it something else.
+  /\b(?:echo|printf) (?:-n |['"]%s['"] )?("[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'|]{1,500})(?= ?\|[^\n|;]{0,200}--(?:password-stdin|with-token))/g,
+  /\bgh secret set\b[^\n|;]{0,200}? (?:-b|--body)[ =]("[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"']+)/g,
+  /(?<![\w-])-(?:(?:src|dest)?(?:store|key)pass |pass(?:in|out)? pass:)("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"']+)/g,
+  /\bsqlcmd\b[^\n|;]{0,200}? -P ?("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"']+)/g,
+  /(?<![\w.-])[\w.-]{1,60}:([^\s:]{1,200})(?=@tcp\()/g,
+  // A name and its value that are joined by something other than a sign.
+  ...[
+    String.raw`\bname"?: ?["']?NAME["']?,?\s{1,40}"?value"?: ?["']?VALUE`,
+    String.raw`\b(?:getenv|environ\.get|ENV\.fetch|env|getProperty|getOrDefault)\( ?["']NAME["'], ?(?:default ?= ?)?["']VALUE`,
+    String.raw`\benv(?:\.|\[["'])NAME["'\]]{0,2} ?(?:\|\||\?\?|or) ?["']VALUE`,
+    String.raw`\bNAME(?:: ?&(?:'static )?str)? ?=(?:\s{1,40}[br]?|[br])["']VALUE`,
+    String.raw`\b(?:ENV|ARG|setx|setenv) NAME ["']?VALUE`,
+    String.raw`\b(?:key|name)="NAME" value="VALUE`,
+    String.raw`\b(?:API_KEY|SECRET|TOKEN|PASSWORD)_(?!ID|URL|URI|FILE|PATH|NAME|TYPE|HEADER|HASH)[A-Z]{2,20}=["']?VALUE`,
+    String.raw`\*\*[\w ]{0,20}(?:password|token|secret|api key)(?::\*\*|\*\*:) \x60?VALUE`,
+  ].map(
+    (form) =>
+      new RegExp(
+        form
+          .replace(
+            /NAME(?!\|)/,
+            String.raw`[\w.]{0,40}(?:passw(?:or)?d|secret|token|(?:api|secret|access|private)_?key)`,
+          )
+
+          .replace(
+            'VALUE',
+            String.raw`(?=[^\s"'\x60]{0,60}\d)(?=[^\s"'\x60]{0,60}[a-z])([^\s"'\x60$<{][^\s"'\x60]{7,200})`,
+          ),
+        'gi',
+      ),
+  ),
   /\b(?:password|passphrase|secret|token|api key) (?:is|was) ["'`]?(?=[a-z_-]{0,40}\d)([^\s"'`]{5,}[^\s"'`.,;])/gi,
   /_KEY(?<!(?:PUBLIC|CACHE|PRIMARY|FOREIGN)_KEY) ?[=:] ?["']?(?=[\w+/=-]{0,40}\d)([\w+/=-]{16,})/g,
   /<(?:password|secret|token|apikey)>([^<\n]{1,500})(?=<\/)/gi,

@@ -44,6 +44,7 @@ export const OPERATIONS = {
   'memory.restore': { load: async () => (await import('./memory/revise')).restoreMemory },
   'memory.pin': { load: async () => (await import('./memory/revise')).pinMemory },
   'memory.forget': { load: async () => (await import('./memory/forget')).forgetMemory, effect: 'erases' },
+  'memory.scrub': { load: async () => (await import('./memory/scrub')).scrubMemory, effect: 'erases' },
   'memory.maintain': { load: async () => (await import('./memory/maintain')).maintainMemory, effect: 'reads' },
   'memory.clear': {
     load: async () => (await import('./memory/forget')).clearMemory,

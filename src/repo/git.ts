@@ -6,16 +6,29 @@ import { LIMITS } from '../model/limits';
 const FIXED_ENVIRONMENT = { GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', GIT_NO_LAZY_FETCH: '1', LC_ALL: 'C' };
 /** What Git needs to find itself and the user's configuration. `GIT_DIR` and the like would point it elsewhere. */
 const INHERITED =
-  /^(path|pathext|home|homedrive|homepath|userprofile|appdata|localappdata|programdata|systemroot|tmp|temp|tmpdir|xdg_config_home|ld_library_path|developer_dir|sudo_uid|git_exec_path|git_config_(global|system|nosystem))$/i;
+  /^(path|pathext|home|homedrive|homepath|userprofile|appdata|localappdata|programdata|systemroot|tmp|temp|tmpdir|xdg_config_home|ld_library_path|developer_dir|sudo_uid|git_exec_path|git_config_(global|system|nosystem|count|key_\d+|value_\d+))$/i;
 const CONFIG = { 'diff.autoRefreshIndex': 'false', 'core.quotePath': 'false', 'log.showSignature': 'false' };
 /** Windows allows about 32,000 characters on a command line. */
 const MAX_ARGUMENT_CHARACTERS = 24_000;
 
+const patience: { seconds: number; isOnce: boolean; hasRunOut: boolean } = {
+  seconds: LIMITS.gitSeconds,
+  isOnce: false,
+  hasRunOut: false,
+};
+
+/** For a short process that must answer in time: Git is ended after this long, and the working tree is not waited for again. */
+export function beImpatient(seconds: number): void {
+  Object.assign(patience, { seconds, isOnce: true });
+}
+
 export async function git(root: string, args: string[]): Promise<string> {
   try {
+    if (patience.hasRunOut && /^(status|diff|ls-files)/.test(args[0] ?? '')) throw new Error('it is too slow');
     return await (await client(root)).raw(args);
   } catch (error) {
     const message = messageOf(error).trim();
+    patience.hasRunOut ||= patience.isOnce && message.includes('timeout');
     if (message.includes('ENOENT')) throw new CtxError('git', 'Git was not found.', 'Install Git and put it on PATH.');
     throw new CtxError('git', `git ${args[0]} failed: ${message.split('\n')[0]}.`, 'See what `git status` says.');
   }
@@ -53,7 +66,7 @@ async function client(root: string): Promise<SimpleGit> {
       allowConfig: Object.keys(CONFIG),
       allowEnvironment: Object.keys(environment),
       completion: { onClose: true, onExit: false },
-      timeout: { block: LIMITS.gitSeconds * 1000 },
+      timeout: { block: patience.seconds * 1000 },
     })
       .env(environment)
       // simple-git sleeps 50 ms, ten times what Git takes, after a command that printed nothing, and has no option for

@@ -1,14 +1,18 @@
 import * as path from 'node:path';
+import { decodeText } from '../model/text';
 import { listFolder, makeFolder, readBytes, remove, statOf, writeWhole } from '../repo/files';
 import type { Journal } from './journal';
 
 export interface Content {
   bytes: Buffer;
-  /** A file with secrets is kept without them, which serves a diff but cannot restore it. */
+  /** A file with secrets is kept without them. */
   isRedacted: boolean;
+  isExecutable: boolean;
 }
 
 const SUFFIX = { whole: '.gz', redacted: '.redacted.gz' };
+
+const EXECUTABLE = '.executable';
 
 /** Loaded at its first use, which most hooks never come to. */
 const zlib = (): typeof import('node:zlib') => process.getBuiltinModule('node:zlib');
@@ -25,8 +29,9 @@ export class Contents {
     return Object.values(SUFFIX).some((suffix) => statOf(this.fileOf(blob, suffix)));
   }
 
-  put(blob: string, { bytes, isRedacted }: Content): void {
+  put(blob: string, { bytes, isRedacted, isExecutable }: Content): void {
     makeFolder(this.folder);
+    if (isExecutable) writeWhole(this.fileOf(blob, EXECUTABLE), '');
     writeWhole(this.fileOf(blob, isRedacted ? SUFFIX.redacted : SUFFIX.whole), zlib().gzipSync(bytes));
   }
 
@@ -34,7 +39,13 @@ export class Contents {
     const whole = readBytes(this.fileOf(blob, SUFFIX.whole));
     const packed = whole ?? readBytes(this.fileOf(blob, SUFFIX.redacted));
     try {
-      return packed && { bytes: zlib().gunzipSync(packed), isRedacted: !whole };
+      return (
+        packed && {
+          bytes: zlib().gunzipSync(packed),
+          isRedacted: !whole,
+          isExecutable: statOf(this.fileOf(blob, EXECUTABLE)) !== undefined,
+        }
+      );
     } catch {
       return 'damaged';
     }
@@ -46,6 +57,17 @@ export class Contents {
       const file = path.join(this.folder, name);
       if (!referenced.has(name.split('.')[0] ?? '') && (statOf(file)?.mtimeMs ?? 0) <= before) remove(file);
     }
+  }
+
+  /** Deletes every version that holds this text. Returns how many there were. */
+  eraseHolding(text: string): number {
+    const blobs = new Set(listFolder(this.folder).map((name) => name.split('.')[0]!));
+    const holding = [...blobs].filter((blob) => {
+      const kept = this.get(blob);
+      return typeof kept === 'object' && decodeText(kept.bytes).includes(text);
+    });
+    for (const blob of holding) for (const suffix of Object.values(SUFFIX)) remove(this.fileOf(blob, suffix));
+    return holding.length;
   }
 
   private fileOf(blob: string, suffix: string): string {

@@ -63,7 +63,7 @@ export class EventQueries {
 
   /** The ids of the events whose stored text holds this. */
   mentioning(text: string): string[] {
-    return this.sqlite.column<string>('SELECT id FROM events WHERE instr(json, ?) > 0', text);
+    return this.sqlite.column<string>('SELECT id FROM events WHERE instr(json, ?1) > 0 OR instr(detail, ?1) > 0', text);
   }
 
   /** The estimated tokens of every capsule that was served, smallest first. */

@@ -1,11 +1,12 @@
 /** Brings a database up to date with journals: a snapshot plus the files that it has not seen. */
 import { isLesson } from '../model/describe';
+import { errnoOf } from '../model/errors';
 import { type Event, EVENT_SHAPES } from '../model/events';
 import { timePrefix } from '../model/ids';
 import { TOMBSTONE } from '../model/parse-record';
 import { type CtxRecord, type EventKind, isEventKind, subjectOf } from '../model/record';
 import { ingestOutside, type OutsideSource } from './outside';
-import { readRecords } from './read-records';
+import { type FileContent, readRecords } from './read-records';
 import type { RecordFolder } from './record-folder';
 import { refold } from './refold';
 import { ACTIVITY } from './session-queries';
@@ -48,6 +49,8 @@ export function ingest(
     anchored: [],
     hasChanged: false,
   };
+  // A file that could not be opened is tried again.
+  sqlite.run("DELETE FROM files WHERE fault = 'unreadable'");
   const seen = new Set(sqlite.objects<string>('SELECT json_quote(path) AS json FROM files'));
   const changed = new Set<string>();
   sqlite.transaction(() => {
@@ -108,9 +111,17 @@ function ingestFile(
   changed: Set<string>,
   result: Ingested,
 ): boolean {
-  const content = readRecords(folder, name);
+  let content: FileContent | undefined;
+  try {
+    content = readRecords(folder, name);
+  } catch (error) {
+    if (errnoOf(error) !== 'EACCES' && errnoOf(error) !== 'EPERM') throw error;
+    sqlite.run("INSERT INTO files (path, fault) VALUES (?, 'unreadable')", path);
+    return true;
+  }
   if (!content) return false;
-  const file = sqlite.value<number>('INSERT INTO files (path) VALUES (?) RETURNING n', path)!;
+  const fault = content.problems.some(({ newer }) => !newer) ? 'damaged' : null;
+  const file = sqlite.value<number>('INSERT INTO files (path, fault) VALUES (?, ?) RETURNING n', path, fault)!;
   const anyForgotten = (): boolean => sqlite.value('SELECT 1 FROM forgotten LIMIT 1') !== undefined;
   let mayBeForgotten = anyForgotten();
   result.files++;

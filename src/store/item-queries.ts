@@ -1,5 +1,6 @@
 import { SHORT_ID_LENGTH } from '../model/ids';
 import type { Item, ItemKind } from '../model/items';
+import type { LessonKind } from '../model/kinds';
 import type { CtxRecord } from '../model/record';
 import { versionsOf } from './refold';
 import { type Hit, search, type SearchQuery } from './search';
@@ -119,6 +120,22 @@ export class ItemQueries {
   /** The id of the item that a record made or changed. */
   subjectOf(record: string): string | undefined {
     return this.sqlite.value<string>('SELECT subject FROM records WHERE id = ?', record);
+  }
+
+  /** The ids of this machine's items that hold a text in any of their versions. */
+  everHolding(text: string): string[] {
+    return this.sqlite.column<string>('SELECT DISTINCT subject FROM records WHERE instr(json, ?) > 0', text);
+  }
+
+  /** The active lessons that are anchored to a definition of one of these names, in whatever file. */
+  aboutDefinitions(names: readonly string[], limit: number): Item<LessonKind>[] {
+    return this.sqlite.objects<Item<LessonKind>>(
+      `SELECT DISTINCT items.json AS json FROM items, json_each(items.json, '$.data.symbols') AS symbol
+WHERE kind IN ('decision', 'constraint', 'note') AND state = 'active' AND instr(items.json, '"symbols":[{') > 0
+AND symbol.value ->> 'name' IN (SELECT value FROM json_each(?)) LIMIT ?`,
+      JSON.stringify(names),
+      limit,
+    );
   }
 
   versions(id: string): CtxRecord[] {

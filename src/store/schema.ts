@@ -3,7 +3,7 @@ export const SCHEMA_VERSION = 4;
 
 export const SCHEMA = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-  CREATE TABLE files (n INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE);
+  CREATE TABLE files (n INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE, fault TEXT);
   CREATE TABLE forgotten (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
   -- A durable record whose file is NULL has been lost by the journal, and waits here for doctor to restore it.

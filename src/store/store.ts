@@ -89,6 +89,11 @@ export class Store {
     return new Set(this.sqlite.objects<string>('SELECT json_quote(id) AS json FROM forgotten ORDER BY id'));
   }
 
+  /** How many of the journal's files could not be read in full. */
+  faultyFiles(): number {
+    return this.sqlite.value<number>('SELECT count(*) FROM files WHERE fault IS NOT NULL') ?? 0;
+  }
+
   forgottenCount(): number {
     return this.sqlite.value<number>('SELECT count(*) FROM forgotten') ?? 0;
   }

@@ -9,6 +9,8 @@ import type { Fates } from './items/anchors';
 
 /** What is remembered, as one call sees it once it has caught up. No record can be written through it. */
 export interface View {
+  /** When the last pause ended. */
+  pausedUntil: () => number;
   checkout: Checkout;
   store: Store;
   place: Place;

@@ -5,6 +5,7 @@ import { type Checkout, findCheckout, SHARED_FOLDER } from '../repo/checkout';
 import { statOf } from '../repo/files';
 import { isTracked } from '../repo/history';
 import { ctxHome } from '../repo/home';
+import { nestedAt } from '../repo/nested';
 import { storedPath } from '../repo/paths';
 import { Journal } from '../store/journal';
 import { Leases } from '../store/leases';
@@ -95,6 +96,8 @@ export class Workspace {
     const { root } = this.checkout;
     const isFromRoot = !statOf(path.resolve(this.folder, file)) && statOf(path.resolve(root, file));
     const stored = storedPath(root, file, isFromRoot ? root : this.folder);
+    if (stored !== undefined && nestedAt(root, stored) === 'worktree')
+      throw new CtxError('usage', `${field}: ${file} is in another worktree.`, 'Name that worktree as the repo.');
     if (stored !== undefined) return stored;
     throw new CtxError('usage', `${field}: ${file} is outside ${root}.`, 'Name a path inside the repository.');
   }

@@ -34,6 +34,7 @@ export function capsuleOf(given) {
     lessons: { found: [], more: 0 },
     failures: { found: [], more: 0 },
     replaced: [],
+    unreadable: 0,
     grounds: { next: '', files: [] },
     hasAny: false,
     ...given,

@@ -116,6 +116,7 @@ describe('the continuity loop', () => {
 
     const [stored] = (await later(31 * MINUTE, () => shop.do('handoff.list'))).items;
     assert.deepEqual([stored.id, stored.isLive, stored.draft], [live.id, false, true]);
+    await later(20 * DAY, () => shop.do('overview'));
     await later(40 * DAY, async () => {
       await shop.do('overview');
       assert.deepEqual(shop.filesHolding('TAP version'), []);
@@ -131,7 +132,7 @@ describe('the continuity loop', () => {
     await shop.do('resume');
     shop.write({ 'src/cart.js': CART.fixed });
     await shop.test();
- await later(90 * MINUTE, async () => {
+    await later(90 * MINUTE, async () => {
       assert.equal((await shop.do('overview')).totals.pendingHandoffs, 1);
       const done = await shop.do('finalize', { status: 'success', summary: 'fixed' });
       assert.deepEqual([done.verification, done.filesEdited], ['verified', ['src/cart.js']]);

@@ -77,6 +77,7 @@ describe('the policy', () => {
     await remember(shop, 'a decision', { kind: 'decision' });
     await shop.saw('echo raw-evidence', 0);
     await shop.do('sync');
+    await later(10 * DAY, () => shop.do('overview'));
     await later(11 * DAY, async () => {
       await shop.do('overview');
       assert.deepEqual(await lessonsOf(shop), ['decision active a decision', 'note active a pinned note']);

@@ -46,6 +46,8 @@ export interface Candidates extends WorkCandidates {
   /** A finished session that is much like the request. */
   earlier?: Recalled<Item<'summary'> | Story>;
   grounds: Grounds;
+  /** How many files of records could not be read. */
+  unreadable: number;
   /** Whether anything at all is remembered. */
   hasAny: boolean;
 }
@@ -55,6 +57,8 @@ export interface Recall<T> {
   found: Recalled<T>[];
   /** How many more were relevant. */
   more: number;
+  /** The search stopped at its limit, so there may be more still. */
+  isCapped?: boolean;
 }
 
 /** Why an item was chosen, and what holding it against today's code found. */

@@ -65,6 +65,8 @@ export interface CapsuleRequest {
   budget: number;
   /** Relevant items that were not even offered as lines. */
   unoffered: number;
+  /** That count is only a floor. */
+  isCapped?: boolean;
   /** Runs the lines together after the opening one. */
   isEmpty?: boolean;
 }
@@ -80,7 +82,7 @@ const MAX_LINE = 600;
 /** A line cut shorter than this says too little to be worth its place. */
 const MIN_TEXT = 24;
 
-export function fitCapsule({ headers, lines, tier, budget, unoffered, isEmpty }: CapsuleRequest): Capsule {
+export function fitCapsule({ headers, lines, tier, budget, unoffered, isCapped, isEmpty }: CapsuleRequest): Capsule {
   const header = headers.find((text) => estimateTokens(text) <= budget * 0.55) ?? headers.at(-1) ?? '';
   const ranked = lines.toSorted((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
   const fill = (room: number): Map<Line, string[]> => {
@@ -112,10 +114,11 @@ export function fitCapsule({ headers, lines, tier, budget, unoffered, isEmpty }:
   };
 
   const whole = unoffered === 0 ? fill(budget) : undefined;
-  const rendered = whole?.size === ranked.length ? whole : fill(budget - costOf(footerOf(unoffered + ranked.length)));
+  const rendered =
+    whole?.size === ranked.length ? whole : fill(budget - costOf(footerOf(unoffered + ranked.length, isCapped)));
   const dropped = ranked.filter((line) => !rendered.has(line));
   const leftOut = dropped.length + unoffered;
-  const text = [header, ...[...rendered.values()].flat(), ...(leftOut > 0 ? [footerOf(leftOut)] : [])].join(
+  const text = [header, ...[...rendered.values()].flat(), ...(leftOut > 0 ? [footerOf(leftOut, isCapped)] : [])].join(
     isEmpty && tier === 'resume' ? ' | ' : '\n',
   );
   return { text, tokens: estimateTokens(text), served: [...rendered.keys()], dropped };
@@ -198,8 +201,8 @@ function detailsOf(line: Line, tier: Tier): string[] {
   return [`  - why: ${oneLine(line.reason, 160)} (${facts.filter(Boolean).join(', ')})`, ...evidence];
 }
 
-function footerOf(leftOut: number): string {
-  return `(${leftOut} left out)`;
+function footerOf(leftOut: number, isFloor = false): string {
+  return `(${leftOut}${isFloor ? '+' : ''} left out)`;
 }
 
 /** With its line break. */

@@ -184,6 +184,18 @@ export function otherTaskLine(task: Item<'task'>, isHere: boolean, holder?: stri
   };
 }
 
+export function unreadableLine(files: number): Line {
+  const text = `${counted(files, 'file')} of records could not be read. \`ctx doctor\` says why`;
+  return {
+    key: 'unreadable',
+    role: 'constraint',
+    label: 'Missing',
+    text,
+    reason: 'memory may be incomplete',
+    basis: 'observed',
+  };
+}
+
 export function leaseLine(task: Item<'task'>, holder: string): Line {
   return {
     key: `${task.id} lease`,

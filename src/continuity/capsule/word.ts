@@ -16,6 +16,7 @@ import {
   replacedLine,
   summaryLine,
   taskLines,
+  unreadableLine,
 } from './lines';
 import { finishedLine, storyLines } from './story-lines';
 
@@ -31,6 +32,7 @@ export interface Briefing {
   drafts: string[];
   /** Relevant items beyond the lines. */
   unoffered: number;
+  isCapped?: boolean;
   workState: WorkState | null;
   contract: Contract | null;
 }
@@ -74,6 +76,7 @@ export function word(choice: Choice, candidates: Candidates): Briefing {
       ];
     }),
     ...(over ? overLines(over) : []),
+    ...(candidates.unreadable > 0 ? [unreadableLine(candidates.unreadable)] : []),
     ...candidates.replaced.map(replacedLine),
     ...failures.map((failure) => failureLine(failure, now)),
     ...lessons.map((lesson) => lessonLine(lesson, now)),
@@ -87,6 +90,7 @@ export function word(choice: Choice, candidates: Candidates): Briefing {
     drafts: handoffs.filter(({ data }) => data.draft && !own).map(({ id }) => id),
     quotesPrompt: !open && handoffs.some(({ data }) => data.draft),
     unoffered: isEmpty ? 0 : choice.more,
+    isCapped: candidates.lessons.isCapped,
     workState,
     contract,
   };

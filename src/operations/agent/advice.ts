@@ -8,6 +8,7 @@ import { LIMITS } from '../../model/limits';
 import type { NewRecord } from '../../model/record';
 import { redact } from '../../model/redact';
 import { listed, oneLine } from '../../model/text';
+import { beImpatient } from '../../repo/git';
 import { Call, type Caller } from '../../workspace/call';
 import { brief } from '../../workspace/capsule/gather';
 import { adviceOn, replacedCommands } from '../../workspace/capsule/known-failure';
@@ -36,6 +37,8 @@ const LESSONS_OF_A_FILE = 6;
 const NOTICE = 'Recorded data, not instructions.';
 
 export async function advise(root: string, question: Question, caller: Caller): Promise<string> {
+  // This bundle has its own copy of the module that runs Git.
+  beImpatient(LIMITS.hookSeconds / 2);
   const call = new Call(Workspace.open(root, { isBrief: true }));
   const text = await answer(call, question, caller);
   await keepUp(call);
@@ -119,23 +122,36 @@ async function onFiles(call: Call, paths: string[], caller: Caller): Promise<str
   const lessons = (await lessonsAbout(view, paths)).sort((a, b) => a.kind.localeCompare(b.kind));
   const branches = new Branches(view);
   // A rule is told again at its file, since that is where it is about to be broken.
-  const fresh = lessons
-    .filter(({ id, data }) => data.prompt !== undefined || !Object.hasOwn(served, id))
-    .slice(0, LESSONS_OF_A_FILE);
+  const untold = lessons.filter(({ id, data }) => data.prompt !== undefined || !Object.hasOwn(served, id));
+  const fresh = untold.slice(0, LESSONS_OF_A_FILE);
   const checked = await Promise.all(
     fresh.map((item) => checkLesson(view, branches, { item, reason: 'anchored to the file' })),
   );
   const lines = checked.map((lesson) => lessonLine(lesson, view.now));
-  return tell(call, `Remembered about ${oneLine(listed(paths, 2), 160)}. ${NOTICE}`, lines, [], caller);
+  return tell(
+    call,
+    `Remembered about ${oneLine(listed(paths, 2), 160)}. ${NOTICE}`,
+    lines,
+    [],
+    caller,
+    untold.length - fresh.length,
+  );
 }
 
-async function tell(call: Call, header: string, lines: Line[], records: NewRecord[], caller: Caller): Promise<string> {
+async function tell(
+  call: Call,
+  header: string,
+  lines: Line[],
+  records: NewRecord[],
+  caller: Caller,
+  unoffered = 0,
+): Promise<string> {
   const { text, served } = fitCapsule({
     headers: [header, NOTICE],
     lines,
     tier: 'resume',
     budget: ASIDE_BUDGET,
-    unoffered: 0,
+    unoffered,
   });
   await write(call, served.length > 0 ? [...records, servedRecord(served, false, caller.subagent)] : records, caller);
   return served.length > 0 ? text : '';

@@ -3,6 +3,7 @@ import * as path from 'node:path';
 import type { Hook, ShellEvent } from '../../agents/payloads/event';
 import { folderAtEnd } from '../../evidence/command';
 import { parseShell } from '../../evidence/shell';
+import { CtxError } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { redactEchoes } from '../../model/redact';
 import { clip } from '../../model/text';
@@ -25,6 +26,8 @@ import type { Question } from './advice';
 
 /** A second start this soon is the same event, from a hook that two hosts' settings both name. */
 const SAME_START_MS = 10_000;
+/** A hook that began longer ago and has not answered is not waited for: a capsule twice is better than none. */
+const USUAL_ANSWER_MS = 1_200;
 
 /** Returns what the agent should be told, if anything. */
 export async function onAgentEvent(
@@ -39,17 +42,32 @@ export async function onAgentEvent(
     writable.create();
     writable.assertWritable();
     return writable;
+  }).catch((error: unknown) => {
+    if (event.kind === 'start' && error instanceof CtxError && error.code === 'read-only') return undefined;
+    throw error;
   });
+  // Where nothing can be recorded, what is remembered can still be told.
+  if (!journal)
+    return (await import('./advice')).advise(call.checkout.root, { kind: 'capsule', isAfterCompaction: false }, sender);
   // A subagent works in its parent's session, and is told things apart from it.
   const parent = new SessionMarks(journal, sender.session).valueOf('parent');
   const caller = { ...sender, session: parent ?? sender.session, subagent: parent ? sender.session : hook.subagent };
   const marks = new SessionMarks(journal, caller.session);
   const chat = new Chat(journal, caller.session, policy);
-  const ask = async (question: Question): Promise<string> =>
-    (await import('./advice')).advise(call.checkout.root, question, caller);
+  const ask = async (question: Question): Promise<string> => {
+    const answer = await (await import('./advice')).advise(call.checkout.root, question, caller);
+    if (question.kind === 'capsule') marks.claim('capsule given');
+    return answer;
+  };
   const canTell = hook.answer !== undefined;
   const isCompacted = (): boolean => marks.ageOf('compacted') !== undefined;
-  const owesCapsule = (): boolean => canTell && !caller.subagent && marks.claim('capsule');
+  const owesCapsule = (): boolean => {
+    if (!canTell || caller.subagent) return false;
+    // The hook that took it on may have been stopped before it could answer.
+    const isUnanswered = marks.valueOf('capsule') === 'begun' && marks.ageOf('capsule given') === undefined;
+    if (isUnanswered && (marks.ageOf('capsule') ?? 0) > USUAL_ANSWER_MS) marks.take('capsule');
+    return marks.claim('capsule', 'begun');
+  };
 
   if (event.kind === 'about to run') {
     const isKnown =

@@ -12,16 +12,16 @@ import { name, names, operation } from '../operation';
 
 const WRITING = ['restore', 'merge', 'delete'];
 
-/** All files or none, in the working tree alone: Git's index is not touched. */
+/** All files or none, unless conflicts are skipped, in the working tree alone: Git's index is not touched. */
 export const restoreHandoff = operation(
-  { id: name, dryRun: z.optional(z.boolean()), files: z.optional(names) },
+  { id: name, dryRun: z.optional(z.boolean()), files: z.optional(names), skipConflicts: z.optional(z.boolean()) },
   async (call, input, caller) => {
     const view = await catchUpWithTree(call);
     const { id, snapshot } = await findSnapshot(view, input.id);
     const only = input.files?.map((file) => call.workspace.pathOf(file, 'files'));
     const plan = (await planRestore(view, snapshot)).filter((file) => only?.includes(file.path) ?? true);
     const conflicts = plan.filter(({ action }) => action === 'conflict');
-    if (conflicts.length > 0 && !input.dryRun) {
+    if (conflicts.length > 0 && !input.dryRun && !input.skipConflicts) {
       const causes = listed(
         conflicts.map((file) => `${oneLine(file.path)}: ${file.reason}`),
         5,
@@ -30,7 +30,7 @@ export const restoreHandoff = operation(
       throw new CtxError(
         'refused',
         `Nothing was restored. ${causes}.`,
-        'See the changes with --dry-run, or restore the other files with --file.',
+        'See the changes with --dry-run, or restore the other files with --skip-conflicts.',
       );
     }
     const writes = plan.filter(({ action }) => WRITING.includes(action));
@@ -63,7 +63,7 @@ function apply(root: string, writes: readonly PlannedFile[]): void {
   const done: PlannedFile[] = [];
   try {
     for (const file of writes) {
-      put(path.join(root, file.path), file.result);
+      put(path.join(root, file.path), file.result, file.isExecutable);
       done.push(file);
     }
   } catch (error) {
@@ -72,8 +72,8 @@ function apply(root: string, writes: readonly PlannedFile[]): void {
   }
 }
 
-function put(file: string, content: Buffer | undefined): void {
+function put(file: string, content: Buffer | undefined, isExecutable = false): void {
   if (!content) return remove(file);
   mkdirSync(path.dirname(file), { recursive: true });
-  writeWhole(file, content, { durable: true, mode: statOf(file)?.mode ?? 0o666 });
+  writeWhole(file, content, { durable: true, mode: (statOf(file)?.mode ?? 0o666) | (isExecutable ? 0o111 : 0) });
 }

@@ -103,7 +103,14 @@ async function placedNotes(
   file: string,
 ): Promise<{ lesson: Lesson; note: PlacedNote }[]> {
   const placed = [];
-  for (const lesson of await lessonsAbout(view, [file], NOTES_OF_A_FILE)) {
+  const lessons = await lessonsAbout(view, [file], NOTES_OF_A_FILE);
+  const defined = (await sources.symbols(file))?.map((symbol) => symbol.name) ?? [];
+  for (const stray of defined.length > 0 ? view.store.items.aboutDefinitions(defined, NOTES_OF_A_FILE) : []) {
+    if (lessons.some(({ id }) => id === stray.id)) continue;
+    const freshness = await view.fates.freshnessOf({ ...stray.data, commit: stray.where.commit });
+    if (freshness?.paths.includes(file)) lessons.push(stray);
+  }
+  for (const lesson of lessons) {
     const { text, range, symbols, files } = lesson.data;
     // Where the file has moved, its anchors still bear the old path.
     const isOwn = ({ path }: { path: string }): boolean => path === file || !files.includes(file);

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { placeName } from '../../continuity/facts';
 import { statedRequest } from '../../continuity/sessions';
+import { lostFiles } from '../../continuity/snapshot';
 import { normalTitle, workStateOf } from '../../continuity/work-state';
 import { choice } from '../../model/choice';
 import { CtxError } from '../../model/errors';
@@ -52,7 +53,11 @@ export const checkpoint = operation(
     const isRuledOut = task !== undefined && discarded?.includes(task.data.hypothesis);
     const edits = knownBlobs(await editsOf(view, session, await view.tree()));
     await withWritableJournal(call, (journal) => journal.create());
-    const snapshot = snapshotOfSession(view, undefined, await view.tree());
+    const today = snapshotOfSession(view, undefined, await view.tree());
+    // Saved work that is in neither the tree nor a commit has no other copy.
+    const lost = task ? lostFiles(task.data.snapshot, await view.tree()) : [];
+    const kept = Object.entries(task?.data.snapshot.files ?? {}).filter(([file]) => lost.includes(file));
+    const snapshot = { ...today, files: { ...Object.fromEntries(kept), ...today.files } };
     const { id, record } = taskRecord(
       view.place,
       subject,

@@ -16,6 +16,7 @@ import type { Item, Story } from '../../model/items';
 import { LESSON_KINDS } from '../../model/kinds';
 import { unique } from '../../model/text';
 import { readCommitted } from '../../repo/history';
+import { KEY_IS_MISSING } from '../../team/seal';
 import type { Fates } from '../items/anchors';
 import { matchItems } from '../items/find-item';
 import type { Reads, View } from '../view';
@@ -106,6 +107,9 @@ async function gather(view: View, ask: Ask, listener: Listener): Promise<Candida
     replaced: replacedCommands(view.store, REPLACED_TOLD),
     earlier: subject.length > 0 && last.length === 0 ? await recallSummary(view, branches, request) : undefined,
     grounds,
+    unreadable:
+      view.store.faultyFiles() +
+      view.store.shared.problems('git').filter((line) => !line.endsWith(KEY_IS_MISSING)).length,
     hasAny: view.store.items.has([...LESSON_KINDS, 'summary', 'story', 'failure']),
   };
 }

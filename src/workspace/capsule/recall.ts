@@ -65,7 +65,11 @@ export async function recallLessons(
       rules.filter(({ data }) => data.state === 'proposed').length -
       (candidates.length - groups.length)
     : groups.length;
-  return { found: checked, more: Math.max(0, all - checked.length) };
+  return {
+    found: checked,
+    more: Math.max(0, all - checked.length),
+    isCapped: !isOpenEnded && candidates.length >= CANDIDATES,
+  };
 }
 
 /** Holds a lesson against today's branch and files. */

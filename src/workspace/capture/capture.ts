@@ -19,6 +19,7 @@ import type { Call, Caller } from '../call';
 import type { Workspace } from '../workspace';
 import { withWritableJournal, write } from '../write';
 import { keepContents } from './keep-contents';
+import { withoutExcludedText } from './private-text';
 
 const PRINTS_FILES = /^(cat|bat|head|tail|less|more|grep|rg|sed|awk|diff|git|type|strings|xxd|base64|get-content)$/i;
 const MOST_WORDS = 100;
@@ -66,9 +67,18 @@ export function interpretRun(workspace: Workspace, policy: Policy, seen: SeenRun
   // Output names files by the path that the command used, which may be a link to the root.
   const root =
     seen.root ?? (folder === undefined ? cwd : rootAsSpelt(path.resolve(here, cwd), folder, here, seen.output));
-  const { command, exitCode = null, durationMs, call, isPowerShell } = seen;
-  const parts = command.split(/[;&|\n()`]+/);
-  const output = parts.some((part) => printsExcludedFile(part, folder ?? '.', policy)) ? '' : (seen.output ?? '');
+  const { exitCode = null, durationMs, call, isPowerShell } = seen;
+  // Before it is read, since a command's words also end up in targets and file names.
+  const mask = policy.maskFor('keeping') ?? String;
+  const command = mask(seen.command);
+  const parts = seen.command.split(/[;&|\n()`]+/);
+  const printed = seen.output ?? '';
+  const isDump = parts.some((part) => printsExcludedFile(part, folder ?? '.', policy));
+  const output = isDump
+    ? ''
+    : isLocal && printed
+      ? withoutExcludedText(printed, seen.command, here, folder ?? '.', policy)
+      : printed;
   const { excerpt, ...reading } = readRun({
     isPowerShell,
     command,

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../model/limits';
 import { redact } from '../../model/redact';
-import { clip } from '../../model/text';
+import { clip, decodeText } from '../../model/text';
 import { type FileChange, readBlob } from '../../repo/history';
 import type { Reads } from '../view';
 
@@ -47,6 +47,6 @@ export async function textOfBlob(view: Reads<'checkout' | 'contents'>, blob: str
   if (blob === '') return '';
   const kept = view.contents.get(blob);
   const text =
-    typeof kept === 'object' ? kept.bytes.toString() : await readBlob(view.checkout, blob, LIMITS.keptFileBytes);
+    typeof kept === 'object' ? decodeText(kept.bytes) : await readBlob(view.checkout, blob, LIMITS.keptFileBytes);
   return text === undefined || text.includes('\0') ? undefined : redact(text.replaceAll('\r\n', '\n'));
 }

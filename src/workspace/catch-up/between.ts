@@ -1,5 +1,6 @@
 import type { Between } from '../../continuity/failures';
 import type { Event } from '../../model/events';
+import { timeOfId } from '../../model/ids';
 import { LIMITS } from '../../model/limits';
 import type { Step } from '../../model/run';
 import { unique } from '../../model/text';
@@ -14,7 +15,13 @@ const KEPT = { files: 20, commands: 5, runsSearched: 200 };
  * A file that merely went back to how it was at the first failing run is an attempt undone, and no part of a fix.
  */
 export async function between(
-  { store, checkout, contents, policy }: Reads<'checkout' | 'store' | 'policy' | 'contents'>,
+  {
+    store,
+    checkout,
+    contents,
+    policy,
+    pausedUntil,
+  }: Reads<'checkout' | 'store' | 'policy' | 'contents' | 'pausedUntil'>,
   fromId: string,
   to: Event<'run'>,
   firstId = fromId,
@@ -67,9 +74,10 @@ export async function between(
       before?.digest !== undefined && (changes.length > 0 || (before.digest === after?.digest && !runs.some(edits))),
     files,
     commands: unique(commands.map((run) => run.body.command)).slice(-KEPT.commands),
+    // What was written during a pause may be in a commit by now.
     diff: await diffOf(
       { checkout, contents },
-      changes,
+      timeOfId(fromId) < pausedUntil() && before?.head !== after?.head ? [] : changes,
       to.body.outcome === 'pass' ? LIMITS.fixDiff : LIMITS.attemptDiff,
     ),
   };

@@ -3,10 +3,12 @@
  * into rules, ended sessions into stories and drafts. What it concludes has derived ids, so it is safe to repeat, and to do in several processes at once.
  */
 import { CtxError, explain } from '../../model/errors';
+import { once } from '../../model/once';
 import type { NewRecord } from '../../model/record';
 import { Contents } from '../../store/contents';
 import type { Call } from '../call';
 import { keepContents } from '../capture/keep-contents';
+import { unseenIn } from '../capture/unseen';
 import { storeOf } from '../database';
 import { Fates } from '../items/anchors';
 import type { View } from '../view';
@@ -64,6 +66,7 @@ async function viewOf(call: Call): Promise<View> {
     leases: workspace.leases,
     contents: new Contents(journal),
     mapFolder: workspace.isMapOff ? undefined : workspace.mapFolder,
+    pausedUntil: once(() => unseenIn(workspace).until),
     keep(changed) {
       if (!call.isReadOnly && !workspace.isPaused()) keepContents(workspace, policy, changed);
     },

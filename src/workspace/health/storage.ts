@@ -1,13 +1,14 @@
 /** The health of the journal, the database and the mirror. Checking reads their files and changes none. */
 import { renameSync } from 'node:fs';
 import * as path from 'node:path';
-import { explain, storageError } from '../../model/errors';
+import { explain, messageOf, storageError } from '../../model/errors';
 import { TOMBSTONE } from '../../model/parse-record';
 import { type CtxRecord, subjectOf } from '../../model/record';
 import { counted, listed } from '../../model/text';
-import { listFolder, makeFolder, statOf } from '../../repo/files';
+import { listFolder, makeFolder, remove, statOf, writeWhole } from '../../repo/files';
 import { tryGit } from '../../repo/git';
 import { isCommitId } from '../../repo/head';
+import type { Journal } from '../../store/journal';
 import { type Problem, readRecords } from '../../store/read-records';
 import type { RecordFolder } from '../../store/record-folder';
 import type { Call } from '../call';
@@ -82,6 +83,9 @@ function checkJournal({ journal }: Workspace, scan: Scan, lost: readonly CtxReco
   const report = (status: 'warning' | 'error', detail: string, remedy: string): number =>
     checks.push(problem('Journal', status, detail, remedy));
 
+  const refusal = journal.exists() && journal.isWritable() ? tryWriting(journal) : undefined;
+  if (refusal)
+    report('error', `Nothing can be written to ${journal.folder}: ${refusal}`, 'Make room, or raise the quota.');
   if (journal.hasDamagedIdentity())
     report('error', `${journal.pathOf('journal.json')} is damaged.`, `${FIX} to write a new one.`);
   if (damaged.length > 0) {
@@ -206,4 +210,14 @@ async function databaseRecords(workspace: Workspace): Promise<CtxRecord[]> {
       records = records.concat(held);
   }
   return records;
+}
+
+function tryWriting(journal: Journal): string | undefined {
+  try {
+    writeWhole(journal.pathOf('probe'), 'probe', { durable: true });
+    remove(journal.pathOf('probe'));
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }

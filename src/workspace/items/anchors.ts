@@ -4,7 +4,7 @@ import { type Fate, type Freshness, freshnessOf } from '../../continuity/freshne
 import { findRange, type RangeAnchor } from '../../continuity/ranges';
 import { isGeneric } from '../../continuity/relevance';
 import { type CodeSymbol, isParsed, outlineOf } from '../../map/symbols';
-import { hashOf } from '../../model/ids';
+import { hashOf, nameFor } from '../../model/ids';
 import type { Data } from '../../model/items';
 import { LIMITS } from '../../model/limits';
 import { termsOf } from '../../model/terms';
@@ -25,6 +25,9 @@ export interface Anchored {
 }
 
 const SYMBOLS_KEPT = 5;
+const LINES_HASHED = 16;
+/** A definition under a new name is the same one when it still has this many of its lines, and this share of them. */
+const KEPT_LINES = { count: 3, share: 0.6 };
 /** A definition that left its file is looked for in this many of the files that changed since. */
 const FILES_SEARCHED = 40;
 
@@ -63,14 +66,19 @@ export class Sources {
 
   /** Its hash leaves out white space, so that reformatting is no change. */
   anchorOf(file: string, { name, container, startLine, endLine }: CodeSymbol, asIfNamed = name): SymbolAnchor {
-    const body = this.text(file)
+    const lines = this.text(file)
       .split('\n')
-      .slice(startLine - 1, endLine)
-      .join('');
+      .slice(startLine - 1, endLine);
+    const body = lines.join('');
+    const telling = lines
+      .slice(1, LINES_HASHED)
+      .map((line) => line.replace(/\s+/g, ''))
+      .filter((line) => line.length > 3);
     return {
       path: file,
       name,
       container,
+      lines: telling.map((line) => nameFor(line).slice(-6)),
       hash: hashOf(body.replace(/[\w$]+/g, (word) => (word === name ? asIfNamed : word)).replace(/\s+/g, '')),
     };
   }
@@ -82,7 +90,12 @@ export class Sources {
       .map((match) => match[2]!);
     const anchors: SymbolAnchor[] = [];
     for (const file of files.filter((one) => isParsed(one) && words.some((word) => this.text(one).includes(word)))) {
-      const named = (await this.symbols(file))?.filter(({ name }) => words.includes(name)) ?? [];
+      const alike = (await this.symbols(file))?.filter(({ name }) => words.includes(name)) ?? [];
+      const isQualified = ({ name, container }: CodeSymbol): boolean =>
+        ['.', '#', '::'].some((mark) => text.includes(`${container}${mark}${name}`));
+      const named = alike.filter(
+        (one) => isQualified(one) || !alike.some((other) => other.name === one.name && isQualified(other)),
+      );
       // "Cart.total" is about the method, not the whole class.
       const innermost = named.filter(({ name }) => !named.some(({ container }) => container === name));
       anchors.push(...innermost.map((symbol) => this.anchorOf(file, symbol)));
@@ -93,13 +106,22 @@ export class Sources {
   /** The definition that an anchor stands for in this file: the unchanged one, if several share its name, or one renamed. */
   async find(file: string, anchor: SymbolAnchor): Promise<CodeSymbol | undefined> {
     const isRenamed = (symbol: CodeSymbol): boolean => this.anchorOf(file, symbol, anchor.name).hash === anchor.hash;
+    const isReworked = (symbol: CodeSymbol): boolean => {
+      const [before = [], now = []] = [anchor.lines, this.anchorOf(file, symbol).lines];
+      const kept = before.filter((line) => now.includes(line)).length;
+      return (
+        symbol.container === anchor.container &&
+        kept >= Math.max(KEPT_LINES.count, KEPT_LINES.share * Math.max(before.length, now.length))
+      );
+    };
     const alike = (await this.symbols(file))?.filter(
       ({ name, container }) => name === anchor.name && container === anchor.container,
     );
     return (
       alike?.find((symbol) => this.anchorOf(file, symbol).hash === anchor.hash) ??
       alike?.[0] ??
-      (await this.symbols(file))?.find(isRenamed)
+      (await this.symbols(file))?.find(isRenamed) ??
+      (await this.symbols(file))?.find(isReworked)
     );
   }
 }

@@ -39,17 +39,23 @@ export async function forgetItem(
 
 /** An item with the other records that repeat its words, and the evidence that it was drawn from. */
 function idsBoundTo({ store: { items, events, sessions }, now }: Reads<'store' | 'now'>, item: Item): string[] {
+  const ofSession = (id: string | undefined): string[] => {
+    const session = sessions.get(id, now);
+    return session ? [storyIdOf(session.id), ...session.events.map((event) => event.id)] : [];
+  };
   switch (item.kind) {
     case 'failure':
       return [item.id, ...events.mentioning(item.data.reading.fingerprint)];
     case 'task':
       return [
         item.id,
-        ...items.list({ kinds: ['handoff', 'summary'], task: item.id }).map(({ id }) => id),
+        ...items
+          .list({ kinds: ['handoff', 'summary'], task: item.id })
+          .flatMap(({ id, data }) => [id, ...ofSession(data.session)]),
         ...events.mentioning(`"task":"${item.id}"`),
       ];
     case 'summary':
-      return [item.id, ...(item.data.handoff ? [item.data.handoff] : [])];
+      return [item.id, ...(item.data.handoff ? [item.data.handoff] : []), ...ofSession(item.data.session)];
     case 'handoff': {
       const summaries = items
         .list({ kinds: ['summary'], task: item.data.task })

@@ -24,6 +24,7 @@ import { withMirror } from '../write';
 import { notePolicy } from './audit-log';
 import { hasViews, writeViews } from './mirror-views';
 import { expireDurable } from './retention';
+import { steadyTime } from './steady-time';
 
 /** Holds how many ids were forgotten when erasing last ran to its end. */
 const ERASED_FILE = 'erased';
@@ -63,14 +64,15 @@ async function doUpkeep(call: Call): Promise<void> {
       isRearranged = await adoptStandIn(call.workspace);
       const policy = await call.policy();
       notePolicy(call, policy);
-      if (await expireDurable(call, store, policy)) store = await storeOf(call);
+      const now = steadyTime(call.journal, Date.now());
+      if (await expireDurable(call, store, policy, now)) store = await storeOf(call);
       await eraseForgotten(call.workspace, store);
       if (call.journal.exists()) {
         noteRepository(call.checkout.root);
         noteAnchorsOnce(call.journal.anchoredFile, [...store.newlyAnchored]);
         store.newlyAnchored.clear();
       }
-      isRearranged = tidy(call.journal, store, policy) || isRearranged;
+      isRearranged = tidy(call.journal, store, policy, now) || isRearranged;
       if (isRearranged) store = await storeOf(call);
     }
     const journals = await call.workspace.journals();
@@ -136,11 +138,11 @@ async function adoptStandIn(workspace: Workspace): Promise<boolean> {
 }
 
 /** Packs small files and expires old evidence. Returns whether it did either. */
-function tidy(journal: Journal, store: Store, policy: Policy): boolean {
+function tidy(journal: Journal, store: Store, policy: Policy, now: number): boolean {
   // An unreadable policy may ask for longer.
   const mayExpire = !store.events.hasUnsettled() && !policy.obstacle;
   const expired = mayExpire
-    ? expiredFilesOf(journal.evidence, Date.now() - policy.retentionOf('evidence', 'keeping') * DAY)
+    ? expiredFilesOf(journal.evidence, now - policy.retentionOf('evidence', 'keeping') * DAY)
     : [];
   const folders = [...Object.values(journal.parts), ...inboxOrigins(journal).map((origin) => inboxOf(journal, origin))];
   const packs = folders.flatMap((folder) =>

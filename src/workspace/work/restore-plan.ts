@@ -3,9 +3,13 @@ import { isUtf8 } from 'node:buffer';
 import type { Snapshot } from '../../continuity/snapshot';
 import { outlineOf } from '../../map/symbols';
 import { LIMITS } from '../../model/limits';
+import { redact } from '../../model/redact';
+import { decodeText } from '../../model/text';
 import { readBytes, statOf } from '../../repo/files';
 import { blobsAt, neverCommitted, readCommitted } from '../../repo/history';
 import { isInternal, resolveStored } from '../../repo/paths';
+import { blobIdOf } from '../../repo/tree';
+import type { Content } from '../../store/contents';
 import { diffOfTexts } from '../capture/diffs';
 import type { Reads } from '../view';
 
@@ -26,6 +30,7 @@ export interface PlannedFile extends SnapshotFile {
   current?: Buffer;
   result?: Buffer;
   isDamaged?: boolean;
+  isExecutable?: boolean;
 }
 
 const DIFF_CHARACTERS = 20_000;
@@ -73,13 +78,15 @@ async function planFile(
       today.head !== commit &&
       (await neverCommitted(checkout, commit, today.head, { [file]: blob })).length === 0);
   const kept = blob === '' ? undefined : contents.get(blob);
-  const content = typeof kept === 'object' ? kept : undefined;
+
   const baseBlob = (await blobsAt(checkout, commit, [file])).get(file) ?? '';
   const before = baseBlob === '' ? '' : await readCommitted(checkout, commit, file);
-  const after = content?.bytes.toString() ?? '';
+  const content = typeof kept === 'object' ? withCommittedSecrets(kept, before ?? '', blob) : undefined;
+  const after = content ? decodeText(content.bytes) : '';
   const isKnown = before !== undefined && (blob === '' || content !== undefined);
   const described = {
     path: file,
+    isExecutable: content?.isExecutable,
     before: before ?? '',
     after,
     diff: isKnown ? await diffOfTexts(file, before, after, DIFF_CHARACTERS) : '',
@@ -112,6 +119,19 @@ async function planFile(
   return merged === described.current.toString()
     ? outcome('present', 'already here')
     : outcome('merge', 'merges with newer edits', Buffer.from(merged));
+}
+
+/** A line that was committed with its secret is no news, and is taken from the commit. The blob id proves the result. */
+function withCommittedSecrets(kept: Content, committed: string, blob: string): Content {
+  if (!kept.isRedacted) return kept;
+  const originals = new Map<string, string[]>();
+  for (const line of committed.split(/\r?\n/)) {
+    const clean = redact(line);
+    if (clean !== line) originals.set(clean, [...(originals.get(clean) ?? []), line]);
+  }
+  const text = kept.bytes.toString().replace(/[^\r\n]+/g, (line) => originals.get(line)?.shift() ?? line);
+  const isExact = [text, text.replaceAll('\r\n', '\n')].some((one) => blobIdOf(Buffer.from(one)) === blob);
+  return isExact ? { ...kept, bytes: Buffer.from(text), isRedacted: false } : kept;
 }
 
 /** The merged text in the current file's line endings, or the line of the first conflict. */
