@@ -190,7 +190,11 @@ function isQuotedSecret(assignment: Assignment): boolean {
 
 function isBareSecret(assignment: Assignment): boolean {
   const { prefix, word, sign, value, after } = assignment;
-  if (ORDINARY_WORD.test(value) || /^(?:[A-Za-z_$][\w$.?:>-]*[([<]|[[(|>]|(?:\.{1,2}|~)\/)/.test(value)) return false;
+  if (
+    ORDINARY_WORD.test(value) ||
+    /^(?:[A-Za-z_$][\w$.?:>-]*[([<]|&?[A-Za-z][A-Za-z.]{5,}\{(?:$|\}|[A-Z][a-z]+:)|[[(|>]|(?:\.{1,2}|~)\/)/.test(value)
+  )
+    return false;
   if (/^\/(?:home|Users|etc|var|run|tmp|opt|srv)\//.test(value)) return false;
   if (/^(?:process\.env|import\.meta|os\.environ|self|this)\./.test(value)) return false;
   const isSetting = word === word.toUpperCase() || prefix.startsWith('-');

@@ -17,14 +17,14 @@ const patience: { seconds: number; isOnce: boolean; hasRunOut: boolean } = {
   hasRunOut: false,
 };
 
-/** For a short process that must answer in time: Git is ended after this long, and the working tree is not waited for again. */
+/** For a short process that must answer in time: Git is ended after this long, and is not waited for again. */
 export function beImpatient(seconds: number): void {
   Object.assign(patience, { seconds, isOnce: true });
 }
 
 export async function git(root: string, args: string[]): Promise<string> {
   try {
-    if (patience.hasRunOut && /^(status|diff|ls-files)/.test(args[0] ?? '')) throw new Error('it is too slow');
+    if (patience.hasRunOut) throw new Error('it is too slow');
     return await (await client(root)).raw(args);
   } catch (error) {
     const message = messageOf(error).trim();

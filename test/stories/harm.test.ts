@@ -69,6 +69,7 @@ describe('private text', () => {
       assert.ok(!redact(form.replace('@@', SECRET)).includes(SECRET), form);
     for (const code of [
       'os.getenv("DB_PASSWORD", "")',
+      'Auth: till.StaticProvider{Name: name}',
       'TOKEN_URL=https://login.example.test/v2',
       'name: TOKEN\n  value: "${TOKEN_V2}"',
     ])
