@@ -75,7 +75,9 @@ describe('hooks', () => {
     const session = claude(shop);
     session.prompt('[ctx:no-memory] zebracorn one');
     session.prompt('zebracorn two', { env: { ...ENV, CTX_NO_PROMPTS: '1' } });
-    session.prompt(`deploy unicorn with password=Zq8vR2mK9xT4wL7p ${'and more '.repeat(2000)} zebracorn ${'and more '.repeat(2000)}`);
+    session.prompt(
+      `deploy unicorn with password=Zq8vR2mK9xT4wL7p ${'and more '.repeat(2000)} zebracorn ${'and more '.repeat(2000)}`,
+    );
     shop.write({ '.git/ctx/policy.yaml': 'exclude: { prompts: true }' });
     session.prompt('zebracorn three');
     assert.deepEqual([...shop.filesHolding('zebracorn'), ...shop.filesHolding('Zq8vR2mK9xT4wL7p')], []);
