@@ -1,5 +1,5 @@
 /** Which remembered work belongs on the branch that is checked out. */
-import { isSameLine, type OpenTask, workStateOf } from '../../continuity/work-state';
+import { isSameLine, isTrunk, type OpenTask, workStateOf } from '../../continuity/work-state';
 import type { Item } from '../../model/items';
 import { ELSEWHERE } from '../../model/origin';
 import type { Place } from '../../model/record';
@@ -72,8 +72,9 @@ export class Branches {
     const landed = others
       .filter((_, index) => standings[index] === 'landed')
       .map((task) => ({ ...this.open(task), landedFrom: task.where.branch ?? 'a detached checkout' }));
-    // Work that was merged with nothing next and nothing wanting is over.
+    // Work that was merged with nothing next and nothing wanting is over. A branch off the main line is no merge.
     const isLeft = (open: OpenTask): boolean => {
+      if (isTrunk(open.task.where.branch)) return true;
       const { next, gaps, status, unverified } = workStateOf(open);
       return next !== '' || gaps.length + unverified.length > 0 || status === 'blocked' || open.handoff !== undefined;
     };
